@@ -1,0 +1,1 @@
+"""Files in; sentences, arcs and contexts out. Knows nothing of thesauri."""

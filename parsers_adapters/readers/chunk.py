@@ -1,0 +1,84 @@
+"""What a reader is given, and what makes a format."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from parsers_adapters.arrays import Ints
+from parsers_adapters.sentences import Pairs, Sentences
+from parsers_adapters.settings import ReadSettings
+from parsers_adapters.strings import Coded
+
+LINE_END = re.compile(rb"\n|\r(?=[^\n])")
+BLANK_LINE = re.compile(rb"(?:\r?\n|\r(?!\n))[ \t]*(?:\r?\n|\r(?=[^\n]))")
+
+
+class BadRecord(Exception):
+    """Its arguments are a line of the chunk, counted from 0, and the cause."""
+
+
+@dataclass
+class Chunk:
+    """Whole records as valid UTF-8, without byte-order marks, each line ending in LF."""
+
+    text: bytes
+    settings: ReadSettings
+    first: bool = True  # at the start of its file, where a header may stand
+    dropped: Counter[str] = field(default_factory=Counter)
+
+    def reject(self, lines: Ints | Iterable[int], cause: str, kind: str = "malformed lines") -> None:
+        """Fail at the first of these lines or, with --skip-bad, count them. The caller then leaves them out."""
+        numbers = list(lines)
+        if numbers and not self.settings.skip_bad:
+            raise BadRecord(int(min(numbers)), cause)
+        if numbers:
+            self.dropped[kind] += len(numbers)
+
+    def drop_header(self, pattern: bytes) -> None:
+        """Empty the file's first line if it only names the columns."""
+        if self.first and (header := re.match(rb"\s*(?:%s)\s*?(?=\n)" % pattern, self.text, re.IGNORECASE)):
+            self.text = b"\n" * header[0].count(b"\n") + self.text[header.end() :]
+
+
+class Fields:
+    """Tab-separated lines, split without copying. `lines` numbers those that are not blank."""
+
+    def __init__(self, text: bytes) -> None:
+        self.data = np.frombuffer(text, np.uint8)
+        stops = np.flatnonzero(self.data - np.uint8(9) < 2)  # tabs and newlines
+        self._bounds = np.concatenate([[-1], stops])
+        self._first = np.concatenate([[0], np.flatnonzero(self.data[stops] == 10) + 1])
+        self.widths = np.diff(self._first)
+        self.starts = self._bounds[self._first] + 1
+
+    @cached_property
+    def lines(self) -> Ints:
+        filled = self.data[self.starts[:-1]] > 32
+        for line in np.flatnonzero(~filled & (np.diff(self.starts) > 1)):
+            filled[line] = self.data[self.starts[line] : self.starts[line + 1]].max() > 32
+        return np.flatnonzero(filled)
+
+    def column(self, index: int | Ints, lines: Ints) -> Coded:
+        """That field of each of the lines, which must all have it."""
+        at = self._first[lines] + index
+        return Coded.of_spans(self.data, self._bounds[at] + 1, self._bounds[at + 1])
+
+
+@dataclass(frozen=True)
+class Format:
+    kind: Literal["text", "parsed", "pairs"]
+    recognise: Callable[[list[str]], bool]  # given the file's first lines that are not blank
+    read: Callable[[Chunk], Sentences | Pairs]
+    boundary: re.Pattern[bytes] = LINE_END  # the raw file may be cut at the end of any match
+
+
+def mostly(pattern: str, lines: list[str], share: float = 0.9) -> bool:
+    """Whether that share of the lines match. A first line that does not is taken for a header or title."""
+    hits = [bool(re.match(pattern, line)) for line in lines]
+    hits = hits[1:] if len(hits) > 2 and not hits[0] else hits
+    return any(hits) and sum(hits) >= share * len(hits)

@@ -1,0 +1,50 @@
+"""Ready-made pairs: `term<TAB>feature[<TAB>count]`."""
+
+import re
+
+import numpy as np
+
+from parsers_adapters.readers.chunk import Chunk, Fields, Format, mostly
+from parsers_adapters.sentences import Pairs
+from parsers_adapters.strings import matches
+from parsers_adapters.tokenizers import composed
+
+MAX_COUNT = 10**15  # float64 holds every integer below this
+
+
+def read(chunk: Chunk) -> Pairs:
+    chunk.drop_header(rb"(?:term|word|jo)s?\t(?:feature|context|bim)s?(?:\t(?:counts?|freq\w*|n))?")
+    if b" \n" in chunk.text or b"\t\n" in chunk.text:
+        chunk.text = b"\n".join(line.rstrip(b" \t") for line in chunk.text.split(b"\n"))
+    fields = Fields(chunk.text)
+    lines = fields.lines
+    good = np.isin(fields.widths[lines], (2, 3))
+    chunk.reject(lines[~good], "expected a term, a feature and perhaps a count, separated by tabs")
+    lines = lines[good]
+
+    terms, features = fields.column(0, lines), fields.column(1, lines)
+    terms = terms.map(str.strip, matches(terms.values, "^ | $"))
+    counts = np.ones(len(lines), np.int64)
+    counted = fields.widths[lines] == 3
+    counts[counted] = fields.column(2, lines[counted]).lookup(_count, np.int64)
+    empty = matches(terms.values, "^$")[terms.codes] | matches(features.values, "^$")[features.codes]
+    chunk.reject(lines[empty], "the term or the feature is empty")
+    chunk.reject(lines[~empty & (counts < 0)], f"the count is not a whole number from 0 to {MAX_COUNT:.0e}")
+    keep = ~empty & (counts > 0)
+    return Pairs(composed(terms[keep].compact()), features[keep].compact(), counts[keep])
+
+
+def _count(text: str) -> int:
+    # "1.000" is 1 to some and 1000 to others, so only "1.0" and "1.00" pass.
+    number = re.fullmatch(r" *([0-9]{1,15})(?:\.00?)?", text)
+    return int(number[1]) if number else -1
+
+
+def _recognise(lines: list[str]) -> bool:
+    """Only rows with an `@` in the feature, or with a count, are surely pairs and not labelled text."""
+    marked = mostly(r"[^\t]+\t[^\t]*@[^\t]*(?:\t *[\d.]+)?\s*$", lines)
+    counted = mostly(r"[^\t]+\t[^\t ]+(?: [^\t ]+){0,2}\t *[\d.]+\s*$", lines)
+    return (marked or counted) and not mostly(r"\d+\t", lines)
+
+
+PAIRS = Format("pairs", _recognise, read)

@@ -1,0 +1,70 @@
+"""What readers produce: a batch of sentences, or of ready-made pairs. Both are columns, never objects per token."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from parsers_adapters.arrays import Bools, Ints, offsets_of
+from parsers_adapters.strings import Coded
+
+MISSING = "_"  # CoNLL's mark for no lemma, tag or label
+
+
+@dataclass(frozen=True)
+class Arcs:
+    """Links between tokens, by their index in the batch. They need not form trees; root arcs are left out."""
+
+    heads: Ints
+    dependents: Ints
+    labels: Coded | None = None  # an arc labelled MISSING is unlabelled too
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Sentence i is the tokens from `offsets[i]` to `offsets[i + 1]`. No sentence is empty."""
+
+    offsets: Ints
+    forms: Coded
+    lemmas: Coded | None = None
+    tags: Coded | None = None
+    arcs: Arcs | None = None
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[str]]) -> Self:
+        rows = [sentence for sentence in sentences if sentence]
+        lengths = np.array([len(row) for row in rows], int)
+        return cls(offsets_of(lengths), Coded.of([form for row in rows for form in row]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def to_lists(self) -> list[list[str]]:
+        forms = self.forms.to_list()
+        return [forms[start:end] for start, end in pairwise(self.offsets)]
+
+    def select(self, keep: Bools) -> "Sentences":
+        """Only the marked sentences."""
+        lengths = np.diff(self.offsets)
+        tokens = np.repeat(keep, lengths)
+        arcs = self.arcs
+        if arcs is not None:
+            moved, kept = np.cumsum(tokens) - 1, tokens[arcs.dependents]
+            labels = None if arcs.labels is None else arcs.labels[kept]
+            arcs = Arcs(moved[arcs.heads[kept]], moved[arcs.dependents[kept]], labels)
+        lemmas, tags = (None if column is None else column[tokens] for column in (self.lemmas, self.tags))
+        return Sentences(offsets_of(lengths[keep]), self.forms[tokens].compact(), lemmas, tags, arcs)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Term-feature pairs with their counts."""
+
+    terms: Coded
+    features: Coded
+    counts: Ints  # int64
+
+    def __len__(self) -> int:
+        return len(self.counts)

@@ -1,0 +1,153 @@
+"""Columns of strings as integer codes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from parsers_adapters.arrays import Bools, Bytes, Ints, kernel, offsets_of
+
+Strings = Any  # an Arrow array of type large_string, without nulls
+
+
+def strings(values: Sequence[str]) -> Strings:
+    return pa.array(values, pa.large_string())
+
+
+def buffers(values: Strings) -> tuple[Bytes, Ints]:
+    """The UTF-8 bytes of an array, and where each string starts in them."""
+    _, offsets, data = values.buffers()
+    return (
+        read_only(np.frombuffer(data, np.uint8)),
+        read_only(np.frombuffer(offsets, np.int64, len(values) + 1, 8 * values.offset)),
+    )
+
+
+def read_only(array: Any) -> Any:
+    """Numba compiles a kernel once for writable arrays and once for others; this keeps it to one."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def matches(values: Strings, pattern: str) -> Bools:
+    """Which strings contain the RE2 pattern."""
+    return np.asarray(pc.match_substring_regex(values, pattern), bool)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Row i holds `values[codes[i]]`. The values are distinct."""
+
+    codes: Ints  # int32
+    values: Strings
+
+    @classmethod
+    def of(cls, values: Strings | Sequence[str]) -> Self:
+        data, offsets = buffers(values if isinstance(values, pa.Array) else strings(values))
+        return cls.of_spans(data, offsets[:-1], offsets[1:])
+
+    @classmethod
+    def of_spans(cls, data: Bytes, starts: Ints, ends: Ints) -> Self:
+        """Encode `data[starts[i]:ends[i]]` for each i. Values come in order of first appearance."""
+        codes = np.empty(len(starts), np.int32)
+        offsets = np.zeros(len(starts) + 1, np.int64)
+        text = np.empty(int(ends.sum() - starts.sum()), np.uint8)
+        slots = np.zeros(1 << len(starts).bit_length() + 1, np.uint64)
+        count = _intern(read_only(data), read_only(starts), read_only(ends), slots, codes, offsets, text)
+        kept = [pa.py_buffer(part.copy()) for part in (offsets[: count + 1], text[: offsets[count]])]
+        return cls(codes, pa.LargeStringArray.from_buffers(count, *kept))
+
+    @classmethod
+    def concat(cls, columns: Sequence["Coded"]) -> "Coded":
+        if len(columns) == 1:
+            return columns[0]
+        joined = cls.of(pa.concat_arrays([strings([]), *(column.values for column in columns)]))
+        values = offsets_of(np.array([len(column.values) for column in columns], int))
+        rows = offsets_of(np.array([len(column) for column in columns], int))
+        codes = np.empty(rows[-1], np.int32)
+        for i, column in enumerate(columns):
+            joined.codes[values[i] :].take(column.codes, out=codes[rows[i] : rows[i + 1]], mode="clip")
+        return cls(codes, joined.values)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Coded":
+        return Coded(self.codes[rows], self.values)
+
+    def renamed(self, values: Strings | Sequence[str]) -> "Coded":
+        """The same rows under new values, some of which may now be equal."""
+        renamed = Coded.of(values)
+        return Coded(self.codes, renamed.values) if len(renamed.values) == len(values) else renamed[self.codes]
+
+    def map(self, function: Callable[[str], str], where: Bools | None = None) -> "Coded":
+        """Apply a Python function once to each value, or to those marked in `where`."""
+        mask = pa.array(np.ones(len(self.values), bool) if where is None else where)
+        old = self.values.filter(mask).to_pylist()
+        new = [function(value) for value in old]
+        return self if new == old else self.renamed(pc.replace_with_mask(self.values, mask, strings(new)))
+
+    def lookup(self, function: Callable[[str], Any], dtype: type) -> Any:
+        """An array with the function's result for each row, calling it once per value."""
+        return np.array([function(value) for value in self.values.to_pylist()], dtype)[self.codes]
+
+    def compact(self) -> "Coded":
+        """Without the values that no row uses."""
+        used = np.zeros(len(self.values), bool)
+        used[self.codes] = True
+        return Coded((np.cumsum(used, dtype=np.int32) - 1)[self.codes], self.values.filter(used))
+
+    def sorted(self) -> "Coded":
+        """With codes that compare as their strings do, by code point."""
+        order = np.asarray(pc.sort_indices(self.values))
+        ranks = np.empty(len(order), np.int32)
+        ranks[order] = np.arange(len(order))
+        return Coded(ranks[self.codes], self.values.take(order))
+
+    def to_arrow(self) -> Any:
+        return pa.DictionaryArray.from_arrays(self.codes, self.values, safe=False)
+
+    def to_list(self) -> list[str]:
+        return list(self.values.take(self.codes).to_pylist())
+
+
+@kernel
+def _intern(data: Bytes, starts: Ints, ends: Ints, slots: Ints, codes: Ints, offsets: Ints, text: Bytes) -> int:
+    """Open addressing. A slot holds 32 bits of hash, then the code + 1; equal hashes are checked byte by byte."""
+    mask = np.uint64(len(slots) - 1)
+    half = np.uint64(32)
+    count = 0
+    for i in range(len(starts)):
+        start, length = np.uint64(starts[i]), np.uint64(ends[i] - starts[i])
+        digest = length
+        for k in range(length):
+            digest = np.uint64(digest * np.uint64(0x9E3779B97F4A7C15) + data[start + k])
+        digest = np.uint64((digest ^ (digest >> half)) * np.uint64(0xD6E8FEB86659FD93)) >> half
+        slot = digest & mask
+        while True:
+            entry = np.uint64(slots[slot])
+            if entry == 0:
+                at = np.uint64(offsets[count])
+                for k in range(length):
+                    text[at + k] = data[start + k]
+                codes[i] = count
+                count += 1
+                offsets[count] = at + length
+                slots[slot] = digest << half | np.uint64(count)
+                break
+            if entry >> half == digest:
+                code = np.uint32(entry) - np.uint64(1)
+                at = np.uint64(offsets[code])
+                if np.uint64(offsets[code + np.uint64(1)]) - at == length:
+                    same = np.uint64(0)
+                    while same < length and text[at + same] == data[start + same]:
+                        same += np.uint64(1)
+                    if same == length:
+                        codes[i] = code
+                        break
+            slot = (slot + np.uint64(1)) & mask
+    return count
