@@ -1,7 +1,7 @@
 """Array types, the kernel decorator, and sorting rows of integers."""
 
-from collections.abc import Callable
-from itertools import accumulate
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 import numba
@@ -47,25 +47,73 @@ def run_starts(*columns: Ints) -> Bools:
     return starts
 
 
+def sort_rows(*columns: Ints) -> list[Ints]:
+    """Sort non-negative columns together, by the first, then the second, and so on."""
+    packed = _Packed.of(columns)
+    if packed is None:
+        order = np.lexsort(columns[::-1])
+        return [column[order] for column in columns]
+    return packed.columns(packed.keys)
+
+
 def count_rows(*columns: Ints) -> tuple[list[Ints], Ints]:
     """The distinct rows of non-negative columns, sorted, and how often each occurs."""
-    widths = [int(column.max(initial=0)).bit_length() for column in columns]
-    if sum(widths) > 63:
-        order = np.lexsort(columns[::-1])
-        rows = [column[order] for column in columns]
-        starts = np.flatnonzero(run_starts(*rows))
-        return [row[starts] for row in rows], np.diff(starts, append=len(order))
+    packed = _Packed.of(columns)
+    rows = sort_rows(*columns) if packed is None else [packed.keys]
+    starts = np.flatnonzero(run_starts(*rows))
+    rows = [row[starts] for row in rows]
+    return rows if packed is None else packed.columns(rows[0]), np.diff(starts, append=len(columns[0]))
 
-    # One integer a row sorts many times faster than several keys do.
-    packed = columns[0].astype(np.int64)
-    for column, width in zip(columns[1:], widths[1:], strict=True):
-        packed <<= width
-        packed |= column
-    packed.sort()
-    starts = np.flatnonzero(run_starts(packed))
-    packed = packed[starts]
-    rows = [
-        ((packed >> (sum(widths) - used)) & ((1 << width) - 1)).astype(column.dtype, copy=False)
-        for column, width, used in zip(columns, widths, accumulate(widths), strict=True)
-    ]
-    return rows, np.diff(starts, append=len(columns[0]))
+
+@dataclass(frozen=True)
+class _Packed:
+    """Rows as one integer each, sorted. That is many times faster than sorting by several keys."""
+
+    keys: Ints
+    widths: list[int]
+
+    @classmethod
+    def of(cls, columns: Sequence[Ints]) -> "_Packed | None":
+        widths = [int(column.max(initial=0)).bit_length() for column in columns]
+        if sum(widths) > 63:
+            return None
+        keys = columns[0].astype(np.int64)
+        for column, width in zip(columns[1:], widths[1:], strict=True):
+            keys <<= width
+            keys |= column
+        keys.sort()
+        return cls(keys, widths)
+
+    def columns(self, keys: Ints) -> list[Ints]:
+        columns = []
+        for width in reversed(self.widths):
+            column = np.empty(len(keys), np.int32 if width < 32 else np.int64)
+            columns.append(np.bitwise_and(keys, (1 << width) - 1, out=column, casting="unsafe"))
+            keys >>= width
+        return columns[::-1]
+
+
+def group(keys: Ints, size: int) -> tuple[Ints, Ints]:
+    """The rows in stable order of their keys, which are below `size`, and where each key's rows start."""
+    order, offsets = np.empty(len(keys), np.int32), np.zeros(size + 2, np.int64)
+    _counting_sort(keys.astype(np.int32, copy=False), order, offsets)
+    return order, offsets[:-1]
+
+
+@kernel
+def _counting_sort(keys: Ints, order: Ints, offsets: Ints) -> None:
+    for key in keys:
+        offsets[np.uint32(key + 2)] += 1
+    for i in range(2, len(offsets)):
+        offsets[i] += offsets[i - 1]
+    for row in range(len(keys)):
+        slot = np.uint32(keys[row] + 1)
+        order[np.uint64(offsets[slot])] = row
+        offsets[slot] += 1
+
+
+def sums(keys: Ints, values: Ints, size: int) -> Ints:
+    """The values added up by key, exactly."""
+    totals = np.zeros(size, np.int64)
+    np.add.at(totals, keys, values)
+    return totals

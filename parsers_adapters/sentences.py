@@ -68,3 +68,11 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    @classmethod
+    def concat(cls, batches: Sequence["Pairs"]) -> "Pairs":
+        terms, features = (
+            Coded.concat([each.terms for each in batches]),
+            Coded.concat([each.features for each in batches]),
+        )
+        return cls(terms, features, np.concatenate([each.counts for each in batches]))

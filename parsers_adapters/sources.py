@@ -66,7 +66,7 @@ def _inner(offsets: Ints) -> tuple[Bools, Bools]:
 
 def arc_contexts(terms: Coded, arcs: Arcs) -> list[Contexts]:
     """nsubj(gave, I) gives `gave` the feature `(nsubj,I,@)`, and `I` the feature `(nsubj,@,gave)`."""
-    labels = arcs.labels if arcs.labels is not None else Coded.of([MISSING])[np.zeros(len(arcs.heads), int)]
+    labels = arcs.labels if arcs.labels is not None else Coded.repeat(MISSING, len(arcs.heads))
     bare = matches(labels.values, f"^{MISSING}?$")[labels.codes]
     contexts = []
     for rows, label in ((bare, ()), (~bare, (labels[~bare],))):

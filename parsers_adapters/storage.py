@@ -3,6 +3,8 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -91,12 +93,21 @@ class Location:
         with self.stream() as stream:
             return bytes(stream.read())
 
-    def write(self, data: bytes) -> None:
-        """Replace the file in one step: a reader sees the old content or the new."""
+    @contextmanager
+    def replacing(self) -> Iterator[Any]:
+        """An output stream that replaces the file in one step: a reader sees the old content or the new."""
         draft = self.sibling(f".{os.urandom(4).hex()}.{self.base}")
-        with draft.create() as stream:
+        try:
+            with draft.create() as stream:
+                yield stream
+            draft.move(self)
+        except BaseException:
+            draft.remove()
+            raise
+
+    def write(self, data: bytes) -> None:
+        with self.replacing() as stream:
             stream.write(data)
-        draft.move(self)
 
     def move(self, target: "Location") -> None:
         self.system.create_dir(posixpath.dirname(target.path))

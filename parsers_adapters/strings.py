@@ -51,6 +51,15 @@ class Coded:
         return cls.of_spans(data, offsets[:-1], offsets[1:])
 
     @classmethod
+    def each(cls, values: Strings) -> Self:
+        """One row for each of these distinct values."""
+        return cls(np.arange(len(values), dtype=np.int32), values)
+
+    @classmethod
+    def repeat(cls, value: str, rows: int) -> Self:
+        return cls(np.zeros(rows, np.int32), strings([value]))
+
+    @classmethod
     def of_spans(cls, data: Bytes, starts: Ints, ends: Ints) -> Self:
         """Encode `data[starts[i]:ends[i]]` for each i. Values come in order of first appearance."""
         codes = np.empty(len(starts), np.int32)

@@ -1,0 +1,62 @@
+"""Choosing an engine, and sizing the work for it."""
+
+import logging
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from dt.engines.base import REPORT, Engine, Parts, Stage
+from dt.engines.local import LocalEngine
+from dt.settings import RunSettings
+
+__all__ = ["REPORT", "Engine", "Parts", "Stage", "count_parts", "start_engine", "wants_spark"]
+
+log = logging.getLogger("dt")
+
+TASK_MEMORY = 2 << 30  # larger tasks are no faster
+
+
+def wants_spark(settings: RunSettings) -> bool:
+    """Whether the user asked for Spark, by naming a master or by running under `spark-submit`."""
+    return settings.master is not None or "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+@contextmanager
+def start_engine(settings: RunSettings, needed_memory: float, spark: bool = False) -> Iterator[Engine]:
+    """Spark if it is asked for or if the job needs more memory than there is; otherwise threads."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    memory = _free_memory()
+    chosen = settings.task_memory and settings.task_memory << 20
+    share = chosen or min(memory // (2 * cores), TASK_MEMORY)
+    spark = spark or wants_spark(settings)
+    if not spark and needed_memory < 0.7 * memory:
+        log.info("Running in process, on %d cores.", cores)
+        yield LocalEngine(cores, share)
+        return
+
+    from dt.engines.spark import SparkEngine, spark_context
+
+    if not spark:
+        log.info("In process, this would need about %.0f GB, and %.0f GB are free.", needed_memory / 1e9, memory / 1e9)
+    with spark_context(settings.master, memory) as context:
+        engine = SparkEngine(context, share if context.master.startswith("local") else chosen, TASK_MEMORY)
+        log.info("Running %s.", engine.name)
+        yield engine
+
+
+def count_parts(size: float, most: float, least: float, engine: Engine) -> int:
+    """How many parts give each at most `most` of `size` and, unless they get under `least`, fill all cores evenly."""
+    parts = math.ceil(size / most / engine.cores) * engine.cores
+    return max(1, math.ceil(size / most), min(parts, int(size / least)))
+
+
+def _free_memory() -> int:
+    memory = psutil.virtual_memory().available
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):  # a container's limit, which psutil does not see
+        with suppress(OSError, ValueError):
+            memory = min(memory, int(Path("/sys/fs/cgroup", limit).read_text()))
+    return memory

@@ -1,0 +1,183 @@
+"""The Spark engine. Spark shuffles, spills and retries; the blocks that it moves are opaque to it.
+
+Blocks travel in RDDs, since only those send a record to a part of our choosing, and they start fastest.
+"""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zipfile
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from importlib.resources import files
+from pathlib import Path
+from threading import Event, Thread
+from typing import Any, NamedTuple
+
+from py4j.protocol import Py4JJavaError
+from pyspark import SparkConf, SparkContext
+
+from dt.engines.base import REPORT, Engine, Parts, Stage, progress
+from parsers_adapters.errors import DtError
+
+SHIPPED = ("dt", "parsers_adapters")  # all that tasks import
+
+MARK = "<dt-error>"  # around a message for the user, within a Java stack trace
+
+# Why a task failed, where a user can mend it.
+CAUSES = {
+    f"(?s){MARK}(.*?){MARK}": "{}",
+    r"(No space left on device)": "A disk that Spark uses is full: {}.",
+    r"ModuleNotFoundError: (No module named .*)": "The workers' Python lacks a library: {}. See docs/cluster.md.",
+    r"(Python in worker has different version.*)": "{}",
+    r"(MemoryError.*|Python worker exited unexpectedly)": "A task ran out of memory or was killed ({}). "
+    "Lower --task-memory or raise --partitions.",
+}
+
+
+class Shuffled(NamedTuple):
+    rdd: Any
+    parts: int  # a partition past these holds reports
+
+
+class SparkEngine(Engine):
+    def __init__(self, context: SparkContext, task_memory: int | None, default_memory: int) -> None:
+        self.context, self.name, self.cores = context, f"on Spark ({context.master})", context.defaultParallelism
+        self.task_memory = task_memory or _worker_memory(context) or default_memory
+        if not context.master.startswith("local[") and context.master != "local":
+            _ship(context)
+
+    def distribute(self, groups: Sequence[Sequence[Any]]) -> Parts:
+        return Shuffled(self.context.parallelize(groups, max(len(groups), 1)).flatMap(iter), len(groups))
+
+    def run(self, label: str, stage: Stage, inputs: Parts, parts: int = 0) -> tuple[Parts, list[Any]]:
+        sent = inputs.rdd.mapPartitionsWithIndex(partial(_send, stage, inputs.parts, parts))
+        self.context.setJobDescription(label)
+        with _naming_causes(), self._progress(label, inputs.parts):
+            if not parts:
+                return None, list(_receive(sent.collect()))
+            # Reports go to one more part. Fetching it runs the stage, and the next stage finds the shuffle done.
+            received = sent.partitionBy(parts + 1, int).mapPartitions(_receive)
+            reports = self.context.runJob(received, list, [parts])
+        return Shuffled(received, parts), reports
+
+    @contextmanager
+    def _progress(self, label: str, total: int) -> Iterator[None]:
+        done, tracker = Event(), self.context.statusTracker()
+
+        def watch() -> None:
+            while not bar.disable and not done.wait(0.5):
+                stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))
+                bar.update(max((stage.numCompletedTasks - bar.n for stage in stages), default=0))
+
+        with progress(label, total) as bar:
+            Thread(target=watch, daemon=True).start()
+            try:
+                yield
+            finally:
+                done.set()
+
+
+def _send(stage: Stage, tasks: int, parts: int, part: int, blocks: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    blocks = iter(blocks)
+    try:
+        for number, (destination, block) in enumerate(stage(part, blocks) if part < tasks else ()):
+            yield parts if destination == REPORT else int(destination), (part, number, block)
+    except (DtError, OSError) as error:
+        raise RuntimeError(f"{MARK}{error}{MARK}") from None
+    deque(blocks, 0)  # Spark reuses a worker only if it has read all its input
+
+
+def _receive(records: Iterable[tuple[int, Any]]) -> Iterator[Any]:
+    """Blocks in the order of their senders, so that a task that is run again does the very same."""
+    waiting = sorted((record for _, record in records), key=lambda record: record[:2], reverse=True)
+    while waiting:
+        yield waiting.pop()[2]
+
+
+@contextmanager
+def _naming_causes() -> Iterator[None]:
+    try:
+        yield
+    except Py4JJavaError as error:
+        trace = str(error)
+        for pattern, message in CAUSES.items():
+            if found := re.search(pattern, trace):
+                raise DtError(message.format(found[1])) from None
+        raise
+
+
+def _worker_memory(context: SparkContext) -> int | None:
+    """An executor's limit for Python, shared among its cores, less what the interpreter and libraries map."""
+    conf = context.getConf()
+    if limit := conf.get("spark.executor.pyspark.memory"):
+        jvm: Any = context._jvm
+        megabytes = jvm.org.apache.spark.network.util.JavaUtils.byteStringAsMb(limit)
+        return int(megabytes << 20) // int(conf.get("spark.executor.cores") or 1) // 2
+    return None
+
+
+@cache
+def _ship(context: SparkContext) -> None:
+    """Send this very code to the executors, so that they need only the libraries."""
+    from pyspark import SparkFiles
+
+    archive = Path(tempfile.mkdtemp(dir=SparkFiles.getRootDirectory()), "spark_thesaurus.zip")
+    with zipfile.ZipFile(archive, "w") as packed:
+        for package in SHIPPED:
+            root = Path(str(files(package)))
+            for module in sorted(root.rglob("*.py")):
+                packed.write(module, module.relative_to(root.parent))
+    context.addPyFile(str(archive))
+
+
+@contextmanager
+def spark_context(master: str | None, memory: int) -> Iterator[SparkContext]:
+    """The context that is already running, or a new one that stops afterwards."""
+    if running := SparkContext._active_spark_context:
+        if master not in (None, running.master):
+            raise DtError(f"Spark is already running on {running.master}, so it cannot use {master}.")
+        yield running
+        return
+    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if not submitted and not shutil.which(
+        "java", path=os.path.join(home, "bin") if (home := os.getenv("JAVA_HOME")) else None
+    ):
+        raise DtError("Spark needs Java 17 or later, and none was found. Install it, or set JAVA_HOME.")
+    conf = SparkConf()
+    if not submitted:
+        _configure(conf, master or "local[*]", memory)
+    elif master:
+        conf.setMaster(master)
+    try:
+        context = SparkContext(conf=conf, appName="spark-thesaurus", environment=dict(WORKER_ENVIRONMENT))
+    except (Py4JJavaError, RuntimeError) as error:
+        cause = error.java_exception.getMessage() if isinstance(error, Py4JJavaError) else error
+        raise DtError(f"Spark did not start: {cause}") from None
+    try:
+        yield context
+    finally:
+        context.stop()
+
+
+WORKER_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # or a user's dt.py or random.py in the working folder would be imported
+    "OPENBLAS_NUM_THREADS": "1",  # Spark already runs a task on each core
+}
+
+
+def _configure(conf: SparkConf, master: str, memory: int) -> None:
+    """What `spark-submit` would otherwise be told."""
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    conf.setMaster(master).set("spark.ui.showConsoleProgress", "false")
+    options = f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}"
+    if master.startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        conf.set("spark.driver.host", "127.0.0.1").set("spark.ui.enabled", "false")
+        conf.set("spark.driver.memory", f"{min(max(memory >> 24, 1024), 8192)}m")  # the work is done in Python
+        options += " -XX:TieredStopAtLevel=1 -XX:+UseParallelGC"  # the JVM only copies bytes; start it quickly
+    conf.set("spark.driver.extraJavaOptions", options)

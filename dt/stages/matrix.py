@@ -1,0 +1,70 @@
+"""Which terms keep which features, as a sparse matrix that tasks hand on through the draft folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from parsers_adapters.arrays import Ints, group, offsets_of, owners, run_starts
+from parsers_adapters.storage import Location
+from parsers_adapters.strings import Strings
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """By term, `entries` from `offsets[i]` are the features of term i; in an index, the terms of feature i."""
+
+    terms: Strings
+    frequencies: Ints
+    feature_ids: Ints  # ascending
+    offsets: Ints
+    entries: Ints
+
+    def without_empty_terms(self) -> "Matrix":
+        filled = np.flatnonzero(np.diff(self.offsets))
+        offsets = np.append(self.offsets[filled], self.offsets[-1])
+        return replace(self, terms=self.terms.take(filled), frequencies=self.frequencies[filled], offsets=offsets)
+
+    def save(self, file: Location) -> None:
+        columns = {each.name: pa.array(getattr(self, each.name)) for each in fields(self)}
+        row = pa.record_batch(
+            {name: pa.LargeListArray.from_arrays([0, len(each)], each) for name, each in columns.items()}
+        )
+        with file.replacing() as stream, pa.ipc.new_file(stream, row.schema) as writer:
+            writer.write(row)
+
+    @classmethod
+    def load(cls, file: Location) -> "Matrix":
+        """A local file is mapped, so that the tasks on one machine share it."""
+        row = pa.ipc.open_file(pa.memory_map(file.path) if file.is_local else file.open()).get_batch(0)
+        terms, *numbers = (column.values for column in row.columns)
+        return cls(terms, *(column.to_numpy() for column in numbers))
+
+
+def precedence(terms: Strings, frequencies: Ints) -> tuple[Ints, Ints]:
+    """The order in which terms win ties (the more frequent, then by code point), and each term's place in it."""
+    keys: Any = pa.table({"frequency": frequencies, "term": terms})
+    order = np.asarray(pc.sort_indices(keys, [("frequency", "descending"), ("term", "ascending")]), np.int64)
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return order, places
+
+
+def write_index(parts: Sequence[Location], file: Location) -> None:
+    """Turn some parts' matrices into one list of terms for each feature. Terms are numbered by precedence."""
+    matrices = [Matrix.load(part) for part in parts]
+    terms = pa.concat_arrays([matrix.terms for matrix in matrices])
+    frequencies = np.concatenate([matrix.frequencies for matrix in matrices])
+    order, places = precedence(terms, frequencies)
+
+    ids = np.sort(np.concatenate([matrix.feature_ids for matrix in matrices]))
+    ids = ids[run_starts(ids)]
+    features = np.concatenate(
+        [np.searchsorted(ids, each.feature_ids).astype(np.int32).take(each.entries) for each in matrices]
+    )
+    owner = places.take(owners(offsets_of(np.concatenate([np.diff(matrix.offsets) for matrix in matrices]))))
+    by_feature, offsets = group(features, len(ids))
+    Matrix(terms.take(order), frequencies[order], ids, offsets, owner.take(by_feature)).save(file)

@@ -1,0 +1,78 @@
+"""What all commands share: options from settings, printing, and turning errors into messages."""
+
+import json
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
+from typing import Any, TypeVar, get_args, get_origin
+
+import click
+
+from parsers_adapters.errors import DtError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def run(command: click.Command) -> None:
+    """Run a command, with progress on stderr and a user's mistake as one message."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin, and slow ours
+    log = logging.getLogger("dt")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    try:
+        command()
+    except DtError as error:
+        sys.exit(f"Error: {printable(str(error))}")
+
+
+def settings_options(kind: Any) -> Callable[[F], F]:
+    """An option for each field of a settings class. `given` then picks those that the user set."""
+
+    def decorate(function: F) -> F:
+        for each in reversed(fields(kind)):
+            flag, help = "--" + each.name.replace("_", "-"), each.metadata["help"]
+            base = str if get_origin(each.type) is tuple else (*get_args(each.type), each.type)[0]
+            if base is bool:
+                flag += f"/--no-{flag[2:]}" if each.default is not False else ""
+                function = click.option(flag, is_flag=True, default=None, help=help)(function)
+            else:
+                shown = "" if each.default in (None, ()) else f" [default: {each.default}]"
+                kind_of = click.Choice(choices) if (choices := each.metadata["choices"]) else base
+                function = click.option(flag, type=kind_of, help=help + shown)(function)
+        return function
+
+    return decorate
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=1))
+
+
+def print_rows(rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns on a terminal, and tab-separated ones for other programs."""
+    cells = [[printable(f"{cell:.6g}" if isinstance(cell, float) else str(cell)) for cell in row] for row in rows]
+    if sys.stdout.isatty():
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    else:
+        lines = ["\t".join(row) for row in cells]
+    if lines:
+        click.echo("\n".join(lines))
+
+
+_CONTROLS = {point: f"\\x{point:02x}" for point in [*range(10), *range(11, 32), *range(127, 160)]}
+
+
+def printable(text: str) -> str:
+    """Corpus text must not steer the terminal."""
+    return text.translate(_CONTROLS)

@@ -1,0 +1,22 @@
+"""`dt explain`."""
+
+import click
+
+from dt.thesaurus import Thesaurus
+from jobs.common import json_option, print_json, print_rows, printable
+
+
+@click.command()
+@click.argument("model")
+@click.argument("words", nargs=2, metavar="WORD WORD")
+@click.option("-n", type=click.IntRange(1), help="Show only this many. [default: all]")
+@json_option
+def command(model: str, words: tuple[str, str], n: int | None, as_json: bool) -> None:
+    """Show the contexts that two words share: source, feature, weight, and its significance for each word."""
+    shared = Thesaurus.open(model).explain(*words)
+    if as_json:
+        print_json([each._asdict() for each in shared[:n]])
+        return
+    total = sum(each.weight for each in shared)
+    click.echo(printable(f"{words[0]} and {words[1]} share {len(shared)} features, which score {total:.6g}."), err=True)
+    print_rows((each.source, each.feature, each.weight, *each.scores) for each in shared[:n])
