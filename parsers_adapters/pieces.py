@@ -175,7 +175,7 @@ def _is_text(data: bytes) -> bool:
 
 
 def _check_parser(text: bytes, source: str) -> None:
-    others = set(re.findall(rb"# parser = *(\S.*?) *\n", text)) - {source.encode()}
+    others = set(re.findall(rb"\n# parser = *(\S.*?) *(?=\n)", text)) - {source.encode()}
     if others:
         raise DtError(
             f"it holds the output of two parsers, {source} and {min(others).decode()}. "

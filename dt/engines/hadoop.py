@@ -1,10 +1,10 @@
 """Input that only Spark can read: a caller's DataFrame, and files on Hadoop's file systems."""
 
-import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +15,7 @@ from pyspark.sql.types import StringType
 from dt.engines.spark import Shuffled, SparkEngine
 from parsers_adapters.errors import DtError
 from parsers_adapters.inputs import HEAD_BYTES, Input, describe, describe_table, is_corpus_file, reading
-from parsers_adapters.pieces import Piece, cut_table, load_parquet, load_stream
+from parsers_adapters.pieces import TABLE_ROWS, Piece, load_parquet, load_stream
 from parsers_adapters.settings import ReadSettings
 from parsers_adapters.storage import Location
 
@@ -31,13 +31,17 @@ def read_frame(frame: Any, settings: ReadSettings) -> tuple[Input, Shuffled]:
     size = size if size < UNKNOWN_SIZE else frame.rdd.getNumPartitions() * PARTITION_BYTES
     input = describe_table(pa.schema(types), "DataFrame", max(size, 1), settings)
 
-    def pieces(batches: Iterable[Any]) -> Iterator[Any]:
-        for batch in batches:
-            for piece in cut_table(input, pa.Table.from_batches([batch])):
-                yield pa.record_batch({"piece": [pickle.dumps(piece)]})
+    def pieces(rows: Iterable[Any]) -> Iterator[Piece]:
+        rows = iter(rows)
+        while batch := list(islice(rows, TABLE_ROWS)):
+            table = pa.table(list(map(list, zip(*batch, strict=True))), input.columns)
+            yield Piece(input, table.nbytes, content=table)
 
-    chosen = frame.select(*(f"`{column.replace('`', '``')}`" for column in input.columns))
-    rdd = chosen.mapInArrow(pieces, "piece binary").rdd.map(lambda row: pickle.loads(row[0]))
+    # Text leaves Spark as bytes, since it would silently replace invalid UTF-8. `mapInArrow` would need pandas.
+    columns = [frame[f"`{column.replace('`', '``')}`"] for column in input.columns]
+    rdd = frame.select(*(each.cast("string").cast("binary") for each in columns[:2]), *columns[2:]).rdd.mapPartitions(
+        pieces
+    )
     return input, Shuffled(rdd, rdd.getNumPartitions())
 
 

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 
 from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
 
 from dt.engines.base import REPORT, Engine, Parts, Stage, progress
 from parsers_adapters.errors import DtError
@@ -103,7 +104,7 @@ def _receive(records: Iterable[tuple[int, Any]]) -> Iterator[Any]:
 def _naming_causes() -> Iterator[None]:
     try:
         yield
-    except Py4JJavaError as error:
+    except (Py4JJavaError, PySparkException) as error:
         trace = str(error)
         for pattern, message in CAUSES.items():
             if found := re.search(pattern, trace):

@@ -34,8 +34,8 @@ def _is_text(kind: Any) -> bool:
 
 def text_of(table: Any) -> bytes:
     """The first column's cells, one after another on lines of their own."""
-    cells = table.column(0).cast(pa.large_string()).drop_null().combine_chunks()
-    newline, nothing = (pa.scalar(text, pa.large_string()) for text in ("\n", ""))
+    cells = table.column(0).cast(pa.large_binary()).drop_null().combine_chunks()
+    newline, nothing = (pa.scalar(text, pa.large_binary()) for text in (b"\n", b""))
     data, offsets = buffers(pc.binary_join_element_wise(cells, nothing, newline))
     return data[: offsets[-1]].tobytes()
 

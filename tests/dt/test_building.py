@@ -1,5 +1,6 @@
 import random
 import unicodedata
+from contextlib import nullcontext
 
 import duckdb
 import pyarrow as pa
@@ -58,8 +59,10 @@ def check_random_case(seed, folder, **engine):
     for i in range(files):
         (folder / f"{i}.txt").write_text("\n".join(map(" ".join, sentences[i::files])), encoding="utf-8")
     running = {"partitions": rng.choice([1, 2, 5]), "task_memory": rng.choice([1, None])}
-    dt.build(folder, folder / "m", features=sources, tokenizer="whitespace", **options, **running, **engine)
-    naive.assert_same(folder / "m", naive.thesaurus(*naive.count(sentences, sources), **options))
+    expected = naive.thesaurus(*naive.count(sentences, sources), **options)
+    with nullcontext() if expected["neighbors"] else pytest.raises(DtError, match="No term has a neighbor"):
+        dt.build(folder, folder / "m", features=sources, tokenizer="whitespace", **options, **running, **engine)
+        naive.assert_same(folder / "m", expected)
 
 
 @pytest.mark.parametrize("seed", range(48))
