@@ -1,0 +1,205 @@
+"""The smoothing paper's two tasks: correlation with people's ratings of pairs, and choosing the synonym."""
+
+import logging
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dt.models import Model
+from dt.smoothing import Smoothed, unrelated
+from dt.words import Words
+from eval.benchmarks import Pair, Question
+from eval.statistics import Floats, Measure, bootstrap_test, pearson, spearman
+from parsers_adapters.settings import Options, option
+
+log = logging.getLogger("dt")
+
+FREQUENCY, RANDOM = "control: frequency", "control: random"
+CORRELATIONS = {"pearson": pearson, "spearman": spearman}
+
+
+@dataclass(frozen=True, kw_only=True)
+class BenchmarkSettings(Options):
+    case: str = option("auto", "Match words to the model's letter case, or take them as written.", ("auto", "exact"))
+    standardize: str = option(
+        "model", "A smoothed model's scales: its own, or measured on the benchmark's pairs.", ("model", "benchmark")
+    )
+    seed: int = option(0, "The seed of the bootstrap and of the random control.", least=0)
+
+
+DEFAULTS = BenchmarkSettings()
+
+
+@dataclass(frozen=True)
+class PairScores:
+    ratings: Floats
+    scores: Floats  # NaN where a pair is not covered
+    unrelated: float = 0.0  # what such a pair scores in the correlation on all items
+    recased: int = 0  # words looked up in another letter case
+
+    def measure(self, name: str = "pearson") -> Measure:
+        """The correlation on all items, for any selection of them."""
+        filled = np.where(np.isnan(self.scores), self.unrelated, self.scores)
+        return lambda items: CORRELATIONS[name](self.ratings[items], filled[items])
+
+    def summary(self, first: "PairScores | None" = None, seed: int = 0) -> dict[str, Any]:
+        """The correlations and coverage, and the bootstrap's p-values against `first`."""
+        count, covered = len(self.scores), np.flatnonzero(~np.isnan(self.scores))
+        row: dict[str, Any] = {"count": count}
+        for name in CORRELATIONS:
+            measure = self.measure(name)
+            row[name] = _number(measure(np.arange(count)))
+            row[f"{name}_covered"] = _number(measure(covered)) if len(covered) else None
+            row[f"{name}_p"] = first and bootstrap_test(measure, first.measure(name), count, seed)
+        return row | {"coverage": len(covered) / count, "recased": self.recased}
+
+
+@dataclass(frozen=True)
+class ChoiceScores:
+    credit: Floats  # 1/k if the answer is among the k best candidates. An uncovered item is a tie of all
+    covered: Sequence[bool]
+    recased: int = 0
+
+    @staticmethod
+    def of(questions: Sequence[Question], scores: Sequence[float | None], recased: int = 0) -> "ChoiceScores":
+        """From the scores of all candidates in a row. Uncovered candidates rank below all covered ones."""
+        credit, covered, remaining = [], [], iter(scores)
+        for question in questions:
+            own = [-math.inf if (score := next(remaining)) is None else score for _ in question.candidates]
+            best = [math.isclose(score, max(own), rel_tol=1e-9) for score in own]
+            credit.append(best[question.answer] / sum(best))
+            covered.append(max(own) > -math.inf)
+        return ChoiceScores(np.array(credit), covered, recased)
+
+    def measure(self) -> Measure:
+        """The accuracy on all items, for any selection of them."""
+        return lambda items: np.asarray(self.credit[items].mean(axis=-1))
+
+    def summary(self, first: "ChoiceScores | None" = None, seed: int = 0) -> dict[str, Any]:
+        """The accuracies and coverage, and the bootstrap's p-value against `first`."""
+        count, covered = len(self.credit), np.flatnonzero(self.covered)
+        return {
+            "count": count,
+            "accuracy": float(self.credit.mean()),
+            "accuracy_covered": float(self.credit[covered].mean()) if len(covered) else None,
+            "accuracy_p": first and bootstrap_test(self.measure(), first.measure(), count, seed),
+            "coverage": len(covered) / count,
+            "recased": self.recased,
+        }
+
+
+def score_pairs(model: Model, pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS) -> PairScores:
+    asked = _Asked(model, [(pair.a, pair.b) for pair in pairs], settings)
+    scores = np.array(asked.similarities(), float)
+    return PairScores(_ratings(pairs), scores, unrelated(asked.words.model), asked.recased)
+
+
+def score_choice(model: Model, questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS) -> ChoiceScores:
+    asked = _Asked(model, _pairs(questions), settings)
+    return ChoiceScores.of(questions, asked.similarities(), asked.recased)
+
+
+def pair_controls(
+    models: Mapping[str, Model], pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS
+) -> dict[str, PairScores]:
+    """The rarer word's frequency in the first model that has counts, and random numbers."""
+    controls = {}
+    if frequencies := _frequencies(models, [(pair.a, pair.b) for pair in pairs], settings):
+        controls[FREQUENCY] = PairScores(_ratings(pairs), np.array(list(map(min, frequencies)), float))
+    return controls | {RANDOM: PairScores(_ratings(pairs), np.random.default_rng(settings.seed).random(len(pairs)))}
+
+
+def choice_controls(
+    models: Mapping[str, Model], questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS
+) -> dict[str, ChoiceScores]:
+    """The most frequent candidate, and what guessing earns on average."""
+    pairs, controls = _pairs(questions), {}
+    if frequencies := _frequencies(models, pairs, settings):
+        controls[FREQUENCY] = ChoiceScores.of(questions, [candidate for _, candidate in frequencies])
+    return controls | {RANDOM: ChoiceScores.of(questions, [0] * len(pairs))}
+
+
+def evaluate_pairs(
+    models: Mapping[str, Model], pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS
+) -> list[dict[str, Any]]:
+    """A row for each model and then each control, tested against the first."""
+    scores = {name: score_pairs(model, pairs, settings) for name, model in models.items()}
+    return _rows(scores | pair_controls(models, pairs, settings), PairScores.summary, settings.seed)
+
+
+def evaluate_choice(
+    models: Mapping[str, Model], questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS
+) -> list[dict[str, Any]]:
+    """A row for each model and then each control, tested against the first."""
+    scores = {name: score_choice(model, questions, settings) for name, model in models.items()}
+    return _rows(scores | choice_controls(models, questions, settings), ChoiceScores.summary, settings.seed)
+
+
+Scores = TypeVar("Scores", PairScores, ChoiceScores)
+
+
+def _rows(
+    scores: Mapping[str, Scores], summary: Callable[[Scores, Scores | None, int], dict[str, Any]], seed: int
+) -> list[dict[str, Any]]:
+    first = next(iter(scores.values()))
+    return [{"model": name, **summary(each, None if each is first else first, seed)} for name, each in scores.items()]
+
+
+@dataclass
+class _Asked:
+    """A benchmark's pairs of words or phrases, spelled as one model spells them."""
+
+    model: Model
+    pairs: Sequence[tuple[str, str]]
+    settings: BenchmarkSettings
+    words: Words = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.words = words = Words(self.model)
+        parts = {text: words.of(text) for pair in self.pairs for text in pair}
+        written = {word for each in parts.values() for word in each}
+        # In a list in the wrong case, a word that the model has as written is likely a rare misspelling there.
+        respell = words.commonest if words.mismatches(written) else words.spell
+        others = {word: other for word in written if words.terms(other := respell(word)) != words.terms(word)}
+        self.unused, others = (others, {}) if self.settings.case == "exact" else ({}, others)
+        self.recased = len(others)
+        self.spelled = {text: [others.get(word, word) for word in each] for text, each in parts.items()}
+
+    def similarities(self) -> list[float | None]:
+        if self.unused:
+            word, other = min(self.unused.items())
+            log.warning(
+                "The model has %d of the words in another letter case, such as %r for %r. --case auto would use those.",
+                *(len(self.unused), other, word),
+            )
+        if self.settings.standardize == "benchmark" and isinstance(self.model, Smoothed):
+            self.words = Words(self.model.standardized_on(self.pairs))
+        return [self.words.best(self.spelled[a], self.spelled[b]) for a, b in self.pairs]
+
+
+def _frequencies(
+    models: Mapping[str, Model], pairs: Sequence[tuple[str, str]], settings: BenchmarkSettings
+) -> list[tuple[int, int]]:
+    """Of both sides of each pair. A phrase is as frequent as its rarest word. Empty if no model has counts."""
+    model = next((model for model in models.values() if model.frequencies()), None)
+    if model is None:
+        log.info("There is no frequency control, as vector files have no counts.")
+        return []
+    asked = _Asked(model, pairs, settings)
+    counts = {text: min(map(asked.words.frequency, words), default=0) for text, words in asked.spelled.items()}
+    return [(counts[a], counts[b]) for a, b in pairs]
+
+
+def _pairs(questions: Sequence[Question]) -> list[tuple[str, str]]:
+    return [(question.target, candidate) for question in questions for candidate in question.candidates]
+
+
+def _ratings(pairs: Sequence[Pair]) -> Floats:
+    return np.array([pair.rating for pair in pairs], float)
+
+
+def _number(value: Floats) -> float | None:
+    return None if np.isnan(value) else float(value)
