@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from parsers_adapters.errors import DtError
-from parsers_adapters.inputs import reading
 from parsers_adapters.storage import Location
 
 NUMBER = re.compile(r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
@@ -20,12 +19,12 @@ def read_lines(location: Location) -> list[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
     if not location.is_file():
         raise DtError(f"{location}: no such file.")
-    with reading(location.name):
-        data = location.read()
     try:
-        text = data.decode()
+        text = location.read().decode()
+    except OSError as error:
+        raise DtError(f"Cannot read {location}: {error}") from None
     except UnicodeDecodeError as error:
-        line = len(data[: error.start + 1].splitlines())
+        line = len(error.object[: error.start + 1].splitlines())
         raise DtError(f"{location}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
     if "\0" in text:
         raise DtError(f"{location} is not UTF-8 text. Save the file as UTF-8.")
