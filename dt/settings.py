@@ -52,7 +52,7 @@ class RunSettings(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class BuildSettings(CountSettings, ScoreSettings, RunSettings):
-    pass
+    phrases: str | None = option(None, "A file of phrases, one a line, that each count as one term.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ import logging
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -94,13 +94,17 @@ class Draft:
         self.seconds.update({} if stage == "plan" else {stage: seconds})
         return result
 
-    def publish(self, kind: str, version: int, **details: Any) -> None:
+    def publish(self, kind: str, version: int, keep: Iterable[str] = (), **details: Any) -> None:
+        """Switch the output to this draft. `keep` names files of the model there that belong to the new one too."""
+        present = self.output.files()
         files = {name: info.size for name, info in self.folder.files().items() if OWN_FILE.fullmatch(name)}
         for name in files:
             (self.folder / name).move(self.output / name)
-        manifest = {"kind": kind, "format_version": version, **details, "seconds": self.seconds, "files": files}
+        files |= {name: present[name].size for name in keep}
+        manifest = {"kind": kind, "format_version": version, **details}
+        manifest |= {"seconds": details.get("seconds", {}) | self.seconds, "files": files}
         (self.output / MANIFEST).write(json.dumps(manifest, indent=1, default=str).encode())
-        for name in self.output.files().keys() - files.keys():
+        for name in present.keys() - files.keys():
             if OWN_FILE.fullmatch(name):
                 (self.output / name).remove()
                 if not (table := self.output / name.partition("/")[0]).files():

@@ -52,7 +52,6 @@ def writing(file: Location, schema: Any) -> Iterator[Any]:
             buffered,
             schema,
             use_dictionary=[field.name for field in schema if field.type == _CODED],
-            column_encoding={field.name: "DELTA_BINARY_PACKED" for field in schema if pa.types.is_integer(field.type)},
             dictionary_pagesize_limit=1 << 30,
             write_batch_size=GROUP_ROWS,
             write_statistics=False,
@@ -64,12 +63,17 @@ def writing(file: Location, schema: Any) -> Iterator[Any]:
 
 
 def write_by_term(
-    file: Location, schema: Any, terms: Any, offsets: Any, rows: Callable[[slice], dict[str, Any]]
+    file: Location,
+    schema: Any,
+    terms: Any,
+    offsets: Any,
+    rows: Callable[[slice], dict[str, Any]],
+    group_rows: int = GROUP_ROWS,
 ) -> None:
     """Write a part. `terms` is sorted, term i has the rows from `offsets[i]`, and `rows` gives their other columns."""
     filled = np.flatnonzero(np.diff(offsets))
     terms, offsets = terms.take(filled), np.append(offsets[filled], offsets[-1])
-    cuts = np.append(np.flatnonzero(np.diff(offsets[:-1] // GROUP_ROWS, prepend=-1)), len(terms))
+    cuts = np.append(np.flatnonzero(np.diff(offsets[:-1] // group_rows, prepend=-1)), len(terms))
     with writing(file, schema) as writer:
         for first, end in pairwise(cuts.tolist()):
             codes = np.repeat(np.arange(end - first, dtype=np.int32), np.diff(offsets[first : end + 1]))

@@ -1,8 +1,9 @@
 """Looking words up in a stored thesaurus. No JVM starts, and nothing is loaded before it is needed."""
 
+import sys
 import unicodedata
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -57,6 +58,7 @@ class Thesaurus:
         self.folder, self.manifest = folder, manifest
         self.settings: dict[str, Any] = manifest["settings"]
         self._terms, self._features, self._neighbors = map(self.table, ("terms", "features", "neighbors"))
+        self._feature_set = lru_cache(4096)(self._read_feature_set)
 
     @classmethod
     def open(cls, path: PathLike | Location) -> Self:
@@ -118,6 +120,8 @@ class Thesaurus:
 
     def contexts(self, term: str, n: int | None = None) -> list[Context]:
         """The features that the term keeps, most significant first. Raises UnknownTerm."""
+        if not self._features.files:
+            raise DtError(f"{self.folder} was imported without features, so it has no contexts to show.")
         if not (kept := self._contexts(term)):
             raise self.unknown(term)
         return sorted(kept, key=lambda each: (-each.score, each.source, each.feature))[:n]
@@ -129,6 +133,12 @@ class Thesaurus:
 
     def similarity(self, a: str, b: str) -> float | None:
         """The score of any two terms, even beyond the stored neighbors. None if they share no feature."""
+        if not self._features.files or "scoring" not in self.settings:  # imported: only stored scores are known
+            lists = self.similar_many([a, b], sys.maxsize)
+            stored = [dict(lists.get(x, ())).get(self.normalize(y)) for x, y in ((a, b), (b, a))]
+            return max((score for score in stored if score is not None), default=None)
+        if self.settings["scoring"] == "count":
+            return float(len(self._feature_set(a) & self._feature_set(b))) or None
         shared = self._shared(self._contexts(a), self._contexts(b))
         return float(sum(each.weight for each in shared)) if shared else None
 
@@ -152,7 +162,12 @@ class Thesaurus:
         """Why the term has no neighbors."""
         frequency, least = self.frequency(term), self.settings.get("min_frequency", 1)
         word = term.rpartition("#")[0] if self.settings.get("pos") else term
-        if not frequency:
+        if not self._neighbors.files:
+            reason = "has no neighbors, as the model was imported without similarities"
+            reason += "; `dt merge MODEL -o NEW` computes them" * bool(self.manifest["rows"].get("counts"))
+        elif "min_overlap" not in self.settings or not self._terms.files:
+            reason = "is not in the model"
+        elif not frequency:
             reason = "was never seen in the corpus"
         elif frequency < least:
             reason = f"is too rare: its frequency is {frequency}, and the minimum is {least}"
@@ -167,7 +182,16 @@ class Thesaurus:
     def _spellings(self) -> Any:
         from dt.spelling import Spellings
 
-        return Spellings(self._terms.scan(["term", "frequency"]), self.settings, self.__contains__)
+        listed = [] if self._terms.files else self.terms()
+        parts = [pa.table({"term": pa.array(listed, pa.string()), "frequency": np.ones(len(listed), int)})]
+        return Spellings(
+            self._terms.scan(["term", "frequency"]) if self._terms.files else parts, self.settings, self.__contains__
+        )
+
+    def _read_feature_set(self, term: str) -> frozenset[str]:
+        rows = self._features.rows(self.normalize(term))
+        pairs = () if rows is None else zip(rows["source"].to_pylist(), rows["feature"].to_pylist(), strict=True)
+        return frozenset(map("\t".join, pairs))
 
     def _contexts(self, term: str) -> list[Context]:
         rows = self._features.rows(self.normalize(term))

@@ -1,5 +1,6 @@
 """What all commands share: options from settings, printing, and turning errors into messages."""
 
+import gc
 import json
 import logging
 import os
@@ -25,10 +26,13 @@ def run(command: click.Command) -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    gc.set_threshold(500_000)  # imports make many objects and no garbage
     try:
         command()
     except DtError as error:
         sys.exit(f"Error: {printable(str(error))}")
+    finally:
+        gc.freeze()  # collecting at exit would take a tenth of a small build's time
 
 
 def settings_options(kind: Any) -> Callable[[F], F]:

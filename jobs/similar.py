@@ -2,7 +2,8 @@
 
 import click
 
-from dt.thesaurus import Thesaurus
+from dt.models import Model, open_model
+from dt.thesaurus import Thesaurus, UnknownTerm
 from jobs.common import json_option, print_json, print_rows
 from parsers_adapters.errors import DtError
 from parsers_adapters.wordlists import read_words
@@ -25,8 +26,13 @@ def command(
     wanted = [*words, *(read_words(word_file) if word_file else ())]
     if not wanted:
         raise click.UsageError("Name a word, or a file of words with --words.")
-    model = Thesaurus.open(path)
-    found = model.similar_many(wanted, n, pos=pos, only=read_words(only) if only else None)
+    model = open_model(path)
+    if isinstance(model, Thesaurus):
+        found = model.similar_many(wanted, n, pos=pos, only=read_words(only) if only else None)
+    elif pos or only:
+        raise DtError(f"--pos and --only need a thesaurus, and {path} is none.")
+    else:
+        found = model.similar_many(wanted, n)
     single = len(wanted) == 1 and not word_file
     listed = {word: [each._asdict() for each in neighbors] for word, neighbors in found.items()}
     if not as_json:
@@ -35,6 +41,14 @@ def command(
         print_json(listed[wanted[0]] if single else listed)
 
     if missing := [word for word in dict.fromkeys(wanted) if word not in found]:
-        reasons = [str(model.unknown(word)) for word in missing[:MAX_EXPLAINED]]
+        reasons = [_reason(model, word) for word in missing[:MAX_EXPLAINED]]
         more = [f"{len(missing) - MAX_EXPLAINED} more words have no neighbors."] * (len(missing) > MAX_EXPLAINED)
         raise DtError("\n".join(reasons + more))
+
+
+def _reason(model: Model, word: str) -> str:
+    try:
+        model.similar(word)
+    except UnknownTerm as error:
+        return str(error)
+    return f"{word!r} has no neighbors."

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from parsers_adapters.native import native
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -18,6 +19,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile with Numba, cached on disk and free of the GIL, so that threads run it side by side."""
+    import numba
+
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
@@ -60,9 +63,9 @@ def count_rows(*columns: Ints) -> tuple[list[Ints], Ints]:
     """The distinct rows of non-negative columns, sorted, and how often each occurs."""
     packed = _Packed.of(columns)
     rows = sort_rows(*columns) if packed is None else [packed.keys]
-    starts = np.flatnonzero(run_starts(*rows))
-    rows = [row[starts] for row in rows]
-    return rows if packed is None else packed.columns(rows[0]), np.diff(starts, append=len(columns[0]))
+    bounds = np.flatnonzero(np.append(run_starts(*rows), True))
+    rows = [row.take(bounds[:-1]) for row in rows]
+    return rows if packed is None else packed.columns(rows[0]), np.diff(bounds)
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ def group(keys: Ints, size: int) -> tuple[Ints, Ints]:
     return order, offsets[:-1]
 
 
-@kernel
+@native
 def _counting_sort(keys: Ints, order: Ints, offsets: Ints) -> None:
     for key in keys:
         offsets[np.uint32(key + 2)] += 1

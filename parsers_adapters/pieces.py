@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,13 +15,15 @@ from parsers_adapters.errors import DtError
 from parsers_adapters.inputs import Input, find_inputs, reading
 from parsers_adapters.readers import FORMATS, tables
 from parsers_adapters.readers.chunk import BadRecord, Chunk
-from parsers_adapters.sentences import Pairs, Sentences
+from parsers_adapters.sentences import Sentences
 from parsers_adapters.settings import ReadSettings
 from parsers_adapters.storage import PathLike
 
 PIECE_BYTES = 2 << 20  # small enough for a piece's vocabulary to stay in the processor's cache
 MAX_RECORD_BYTES = 512 << 20
 TABLE_ROWS = 8192
+
+Reader = Callable[[Chunk], Sized]
 
 
 @dataclass(frozen=True)
@@ -109,11 +111,11 @@ def load_stream(input: Input, stream: Any, settings: ReadSettings) -> Iterator[P
 codecs.register_error("dt-mark", lambda error: ("\udc80", error.end))  # type: ignore[attr-defined]
 
 
-def read(piece: Piece, settings: ReadSettings, dropped: Counter[str]) -> Iterator[Sentences | Pairs]:
-    """The piece's sentences or pairs. Records skipped under --skip-bad are counted in `dropped`."""
+def read(piece: Piece, settings: ReadSettings, dropped: Counter[str], reader: Reader | None = None) -> Iterator[Any]:
+    """The piece's sentences or pairs, or what another `reader` makes of it. `dropped` counts skipped records."""
     for loaded in load(piece, settings):
         try:
-            batch = _parse(loaded, settings, dropped)
+            batch = _parse(loaded, settings, dropped, reader)
         except BadRecord as bad:
             line, cause = bad.args
             where = "" if piece.input.format == "parquet" else f", line {_lines_before(loaded) + line + 1}"
@@ -135,7 +137,7 @@ def read_sentences(paths: Iterable[PathLike], settings: ReadSettings | None = No
                 yield batch
 
 
-def _parse(piece: Piece, settings: ReadSettings, dropped: Counter[str]) -> Sentences | Pairs:
+def _parse(piece: Piece, settings: ReadSettings, dropped: Counter[str], reader: Reader | None) -> Sized:
     text, format = piece.content, piece.input.format
     if format == "parquet":
         if piece.input.kind == "pairs":
@@ -149,7 +151,7 @@ def _parse(piece: Piece, settings: ReadSettings, dropped: Counter[str]) -> Sente
     _check_text(chunk)
     if piece.input.kind == "parsed" and not settings.source:
         _check_parser(chunk.text, piece.input.source)
-    return FORMATS[format].read(chunk)
+    return (reader or FORMATS[format].read)(chunk)
 
 
 def _check_text(chunk: Chunk) -> None:

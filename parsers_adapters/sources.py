@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from parsers_adapters.arrays import Bools, Ints, count_rows, run_starts
 from parsers_adapters.errors import DtError
 from parsers_adapters.sentences import MISSING, Arcs, Pairs, Sentences
-from parsers_adapters.settings import TermSettings
 from parsers_adapters.strings import Coded, Strings, matches
 
 HOLE = "@"  # the term's own place in a feature
@@ -24,24 +23,23 @@ class Contexts:
     slots: tuple[Coded | str, ...]  # a string is the same in every row, and is not escaped
 
 
-def terms_of(sentences: Sentences, settings: TermSettings) -> Coded:
-    """Each token's term."""
-    terms = sentences.forms
-    if settings.term == "lower":
-        terms = terms.map(str.lower)
-    elif settings.term == "lemma":
-        if sentences.lemmas is None:
-            raise DtError("--term lemma needs lemmas: use parsed input that has them, or a tagger with --lang.")
-        both = Coded.concat([sentences.lemmas, terms])
-        unknown = matches(sentences.lemmas.values, f"^{MISSING}$")[sentences.lemmas.codes]
-        terms = both[np.arange(len(terms)) + len(terms) * unknown].compact()
-    if settings.pos:
-        if sentences.tags is None:
-            raise DtError("--pos needs tags: use parsed input that has them, or a tagger with --lang.")
-        keys, codes = np.unique(terms.codes.astype(np.int64) << 32 | sentences.tags.codes, return_inverse=True)
-        names = _join([terms.values.take(keys >> 32), sentences.tags.values.take(keys & 0xFFFFFFFF)], "#")
-        terms = Coded.of(names)[codes]
-    return terms
+def words_of(sentences: Sentences, term: str) -> Coded:
+    """Each token as `--term` spells it."""
+    if term != "lemma":
+        return sentences.forms.map(str.lower) if term == "lower" else sentences.forms
+    if sentences.lemmas is None:
+        raise DtError("--term lemma needs lemmas: use parsed input that has them, or a tagger with --lang.")
+    both = Coded.concat([sentences.lemmas, sentences.forms])
+    unknown = matches(sentences.lemmas.values, f"^{MISSING}$")[sentences.lemmas.codes]
+    return both[np.arange(len(unknown)) + len(unknown) * unknown].compact()
+
+
+def tagged(words: Coded, tags: Coded | None) -> Coded:
+    """car and NOUN give car#NOUN."""
+    if tags is None:
+        raise DtError("--pos needs tags: use parsed input that has them, or a tagger with --lang.")
+    keys, codes = np.unique(words.codes.astype(np.int64) << 32 | tags.codes, return_inverse=True)
+    return Coded.of(_join([words.values.take(keys >> 32), tags.values.take(keys & 0xFFFFFFFF)], "#"))[codes]
 
 
 def bigrams(terms: Coded, offsets: Ints) -> list[Contexts]:

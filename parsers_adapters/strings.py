@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parsers_adapters.arrays import Bools, Bytes, Ints, kernel, offsets_of
+from parsers_adapters.arrays import Bools, Bytes, Ints, offsets_of
+from parsers_adapters.native import native
 
 Strings = Any  # an Arrow array of type large_string, without nulls
 
@@ -20,10 +21,7 @@ def strings(values: Sequence[str]) -> Strings:
 def buffers(values: Strings) -> tuple[Bytes, Ints]:
     """The UTF-8 bytes of an array, and where each string starts in them."""
     _, offsets, data = values.buffers()
-    return (
-        read_only(np.frombuffer(data, np.uint8)),
-        read_only(np.frombuffer(offsets, np.int64, len(values) + 1, 8 * values.offset)),
-    )
+    return np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int64, len(values) + 1, 8 * values.offset)
 
 
 def read_only(array: Any) -> Any:
@@ -62,11 +60,15 @@ class Coded:
     @classmethod
     def of_spans(cls, data: Bytes, starts: Ints, ends: Ints) -> Self:
         """Encode `data[starts[i]:ends[i]]` for each i. Values come in order of first appearance."""
-        codes = np.empty(len(starts), np.int32)
-        offsets = np.zeros(len(starts) + 1, np.int64)
-        text = np.empty(int(ends.sum() - starts.sum()), np.uint8)
-        slots = np.zeros(1 << len(starts).bit_length() + 1, np.uint64)
-        count = _intern(read_only(data), read_only(starts), read_only(ends), slots, codes, offsets, text)
+        codes, offsets = np.empty(len(starts), np.int32), np.empty(len(starts) + 1, np.int64)
+        text = np.empty(int(ends.sum() - starts.sum()) + 9, np.uint8)
+        spans = _windows(np.concatenate([data, np.zeros(9, np.uint8)])), starts, ends
+        slots = np.zeros(0, np.uint64)
+        offsets[0], done = 0, np.zeros(2, np.int64)
+        while done[0] < len(codes):  # a table that is no larger than needed stays in the processor's cache
+            old, slots = slots, np.zeros(max(4 * len(slots), 1 << min(len(codes).bit_length() + 2, 17)), np.uint64)
+            _intern(*spans, done, old, slots, codes, offsets, _windows(text))
+        count = int(done[1])
         kept = [pa.py_buffer(part.copy()) for part in (offsets[: count + 1], text[: offsets[count]])]
         return cls(codes, pa.LargeStringArray.from_buffers(count, *kept))
 
@@ -124,39 +126,66 @@ class Coded:
         return list(self.values.take(self.codes).to_pylist())
 
 
-@kernel
-def _intern(data: Bytes, starts: Ints, ends: Ints, slots: Ints, codes: Ints, offsets: Ints, text: Bytes) -> int:
-    """Open addressing. A slot holds 32 bits of hash, then the code + 1; equal hashes are checked byte by byte."""
+def _windows(data: Bytes) -> Ints:
+    """Item i is the 8 bytes from i, so that most words are hashed, compared and copied in one step."""
+    return np.ndarray((len(data) - 7,), np.uint64, data, strides=(1,))
+
+
+@native
+def _intern(
+    data: Ints,
+    starts: Ints,
+    ends: Ints,
+    done: Ints,
+    old: Ints,
+    slots: Ints,
+    codes: Ints,
+    offsets: Ints,
+    text: Ints,
+) -> None:
+    """Move the `old` table's entries to `slots`, and go on until that is full. `done` counts spans and values.
+
+    Open addressing: a slot holds 32 bits of hash, then the code + 1. Equal hashes are checked against the text.
+    """
+    one, eight, half, odd = np.uint64(1), np.uint64(8), np.uint64(32), np.uint64(0x9E3779B97F4A7C15)
     mask = np.uint64(len(slots) - 1)
-    half = np.uint64(32)
-    count = 0
-    for i in range(len(starts)):
+    for moved in old:
+        slot = (moved >> half) & mask
+        while moved and slots[slot]:
+            slot = (slot + one) & mask
+        slots[slot] |= moved
+    i, count = done[0], done[1]
+    while i < len(starts) and 5 * count <= 2 * len(slots):
         start, length = np.uint64(starts[i]), np.uint64(ends[i] - starts[i])
-        digest = length
-        for k in range(length):
-            digest = np.uint64(digest * np.uint64(0x9E3779B97F4A7C15) + data[start + k])
-        digest = np.uint64((digest ^ (digest >> half)) * np.uint64(0xD6E8FEB86659FD93)) >> half
+        whole = length & ~np.uint64(7)  # the bytes that fill whole windows
+        tail = (one << (length - whole) * eight) - one
+        digest, k = length, np.uint64(0)
+        while k < whole:
+            digest = (digest ^ data[start + k]) * odd
+            digest, k = digest ^ (digest >> half), k + eight
+        digest = (digest * odd) ^ (data[start + whole] & tail)
+        digest = ((digest ^ (digest >> half)) * odd) >> half
         slot = digest & mask
-        while True:
-            entry = np.uint64(slots[slot])
-            if entry == 0:
-                at = np.uint64(offsets[count])
-                for k in range(length):
-                    text[at + k] = data[start + k]
-                codes[i] = count
-                count += 1
-                offsets[count] = at + length
-                slots[slot] = digest << half | np.uint64(count)
-                break
+        while slots[slot]:
+            entry = slots[slot]
             if entry >> half == digest:
-                code = np.uint32(entry) - np.uint64(1)
-                at = np.uint64(offsets[code])
-                if np.uint64(offsets[code + np.uint64(1)]) - at == length:
-                    same = np.uint64(0)
-                    while same < length and text[at + same] == data[start + same]:
-                        same += np.uint64(1)
-                    if same == length:
+                code = np.uint32(entry) - one
+                at, k = np.uint64(offsets[code]), np.uint64(0)
+                if np.uint64(offsets[code + one]) - at == length:
+                    while k < whole and text[at + k] == data[start + k]:
+                        k += eight
+                    if k == whole and not (text[at + k] ^ data[start + k]) & tail:
                         codes[i] = code
                         break
-            slot = (slot + np.uint64(1)) & mask
-    return count
+            slot = (slot + one) & mask
+        else:
+            at, k = np.uint64(offsets[count]), np.uint64(0)
+            while k <= whole:
+                text[at + k] = data[start + k]
+                k += eight
+            codes[i] = count
+            count += 1
+            offsets[count] = at + length
+            slots[slot] = digest << half | np.uint64(count)
+        i += 1
+    done[0], done[1] = i, count

@@ -6,10 +6,11 @@ from functools import cache, partial
 import numpy as np
 import pyarrow.compute as pc
 
-from parsers_adapters.arrays import Bools, Bytes, Ints, kernel
+from parsers_adapters.arrays import Bools, Bytes, Ints
 from parsers_adapters.errors import DtError
+from parsers_adapters.native import native
 from parsers_adapters.sentences import Sentences
-from parsers_adapters.strings import Coded, Strings, buffers, matches, read_only
+from parsers_adapters.strings import Coded, Strings, buffers, matches
 
 LETTER, DIGIT, MARK, INVISIBLE, JOINER, COMMA, SYMBOL, SPACE, NEWLINE = range(9)
 
@@ -23,15 +24,16 @@ CLAUSE = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{M
 MAX_CLAUSE_SHARE = 0.3
 
 
-def tokenize(text: bytes, tokenizer: str) -> Sentences:
+def tokenize(text: bytes, tokenizer: str, check_spaces: bool = True) -> Sentences:
     """One sentence for each line that has a token. `text` is valid UTF-8 and ends with a newline."""
     data = np.frombuffer(text, np.uint8)
     starts, ends, offsets = (np.empty(len(data) + 1, np.int64) for _ in range(3))
-    count = _split(read_only(data), _classes(tokenizer), starts, ends, offsets)
+    count = _split(data, _classes(tokenizer), starts, ends, offsets)
     tokens = offsets[count]
     forms = Coded.of_spans(data, starts[:tokens], ends[:tokens])
     foreign = _foreign(forms.values)
-    _refuse_clauses(forms, foreign)
+    if check_spaces:
+        _refuse_clauses(forms, foreign)
     return Sentences(offsets[: count + 1].copy(), forms.map(_clean if tokenizer == "words" else compose, foreign))
 
 
@@ -80,7 +82,7 @@ def _classes(tokenizer: str) -> Bytes:
     return classes
 
 
-@kernel
+@native
 def _split(data: Bytes, classes: Bytes, starts: Ints, ends: Ints, offsets: Ints) -> int:
     """Fill in each token's bytes and each sentence's tokens; return the number of sentences."""
     tokens = sentences = at = 0

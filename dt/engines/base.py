@@ -1,11 +1,11 @@
 """What the two engines share. A job is a chain of stages, and an engine only moves blocks between their tasks."""
 
 import logging
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
-
-from tqdm import tqdm
 
 REPORT = -1  # the destination of a small result for the driver
 
@@ -33,7 +33,13 @@ class Engine(ABC):
         return self.run(label, lambda _, blocks: [(REPORT, function(next(blocks)))], inputs)[1] if items else []
 
 
-def progress(label: str, total: int) -> "tqdm[Any]":
-    """A bar on a terminal, if progress is being logged at all."""
-    quiet = not logging.getLogger("dt").isEnabledFor(logging.INFO)
-    return tqdm(desc=label, total=total, unit="task", leave=False, disable=quiet or None)
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], object] | None]:
+    """A function that shows how many tasks are done, if there is a terminal and progress is being logged."""
+    if not (logging.getLogger("dt").isEnabledFor(logging.INFO) and sys.stderr.isatty()):
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc=label, total=total, unit="task", leave=False) as bar:
+        yield lambda done: bar.update(done - bar.n)

@@ -26,10 +26,11 @@ class LocalEngine(Engine):
             return list(stage(part, (blocks.pop() for _ in range(len(blocks)) if not stopped.is_set())))
 
         outputs: list[list[Any]] = [[] for _ in range(parts + 1)]
-        with ThreadPoolExecutor(self.cores) as pool, progress(label, len(inputs)) as bar:
+        with ThreadPoolExecutor(self.cores) as pool, progress(label, len(inputs)) as show:
             try:
-                for sent in pool.map(task, range(len(inputs))):
-                    bar.update()
+                for done, sent in enumerate(pool.map(task, range(len(inputs))), 1):
+                    if show:
+                        show(done)
                     for destination, block in sent:
                         outputs[destination].append(block)
             finally:

@@ -3,6 +3,7 @@
 Blocks travel in RDDs, since only those send a record to a part of our choosing, and they start fastest.
 """
 
+import hashlib
 import os
 import re
 import shutil
@@ -19,7 +20,7 @@ from threading import Event, Thread
 from typing import Any, NamedTuple
 
 from py4j.protocol import Py4JJavaError
-from pyspark import SparkConf, SparkContext
+from pyspark import SparkConf, SparkContext, SparkFiles
 from pyspark.errors import PySparkException
 
 from dt.engines.base import REPORT, Engine, Parts, Stage, progress
@@ -71,11 +72,11 @@ class SparkEngine(Engine):
         done, tracker = Event(), self.context.statusTracker()
 
         def watch() -> None:
-            while not bar.disable and not done.wait(0.5):
+            while show and not done.wait(0.5):
                 stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))
-                bar.update(max((stage.numCompletedTasks - bar.n for stage in stages), default=0))
+                show(max((stage.numCompletedTasks for stage in stages), default=0))
 
-        with progress(label, total) as bar:
+        with progress(label, total) as show:
             Thread(target=watch, daemon=True).start()
             try:
                 yield
@@ -125,14 +126,15 @@ def _worker_memory(context: SparkContext) -> int | None:
 @cache
 def _ship(context: SparkContext) -> None:
     """Send this very code to the executors, so that they need only the libraries."""
-    from pyspark import SparkFiles
-
-    archive = Path(tempfile.mkdtemp(dir=SparkFiles.getRootDirectory()), "spark_thesaurus.zip")
+    roots = [Path(str(files(package))) for package in SHIPPED]
+    code = {
+        str(each.relative_to(root.parent)): each.read_bytes() for root in roots for each in sorted(root.rglob("*.py"))
+    }
+    digest = hashlib.sha256(repr(code).encode()).hexdigest()[:16]
+    archive = Path(tempfile.mkdtemp(dir=SparkFiles.getRootDirectory()), f"spark_thesaurus_{digest}.zip")
     with zipfile.ZipFile(archive, "w") as packed:
-        for package in SHIPPED:
-            root = Path(str(files(package)))
-            for module in sorted(root.rglob("*.py")):
-                packed.write(module, module.relative_to(root.parent))
+        for name, content in code.items():
+            packed.writestr(name, content)
     context.addPyFile(str(archive))
 
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from parsers_adapters.arrays import Bytes, Ints, group, kernel, sums
+from parsers_adapters.arrays import Bytes, Ints, group, sums
+from parsers_adapters.native import native
 from parsers_adapters.sentences import Pairs
 from parsers_adapters.strings import Coded, Strings, buffers
 
@@ -97,7 +98,7 @@ class Splitter:
         return Coded(codes, self._column.values.take(used)), used
 
 
-@kernel
+@native
 def _renumber(old: Ints, rows: Ints, new: Ints, codes: Ints, used: Ints) -> int:
     count = 0
     for i in range(len(rows)):
@@ -111,7 +112,7 @@ def _renumber(old: Ints, rows: Ints, new: Ints, codes: Ints, used: Ints) -> int:
     return count
 
 
-@kernel
+@native
 def _crc32_modulo(data: Bytes, offsets: Ints, table: Ints, parts: int, homes: Ints) -> None:
     for i in range(len(homes)):
         crc = np.uint32(0xFFFFFFFF)

@@ -1,7 +1,7 @@
 """Step 1a: read pieces of the corpus, and count their pairs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,11 +14,14 @@ from dt.stages.fingerprint import fingerprint
 from parsers_adapters.arrays import Ints, offsets_of
 from parsers_adapters.errors import DtError
 from parsers_adapters.inputs import Input
-from parsers_adapters.parsers.annotator import Annotator
+from parsers_adapters.phrases import Phrases
 from parsers_adapters.pieces import Piece, read
-from parsers_adapters.sentences import MISSING, Arcs, Pairs
-from parsers_adapters.sources import NGRAMS, Contexts, arc_contexts, count_contexts, terms_of
+from parsers_adapters.sentences import MISSING, Arcs, Pairs, Sentences
+from parsers_adapters.sources import NGRAMS, Contexts, arc_contexts, count_contexts, tagged, words_of
 from parsers_adapters.strings import Coded
+
+# Adds tags and lemmas where they are needed, finds each parser's arcs, and counts what it drops.
+Annotate = Callable[[Sentences, Counter[str]], tuple[Sentences, dict[str, Arcs]]]
 
 
 def source_names(input: Input, features: Sequence[str]) -> dict[str, str]:
@@ -41,14 +44,16 @@ class Batch:
     terms: Coded
     offsets: Ints
     arcs: dict[str, Arcs]  # by source
+    tags: Coded | None = None
 
 
 @dataclass(frozen=True)
 class Count:
     settings: CountSettings
-    annotator: Annotator
+    annotator: Annotate
     parts: int
     batch_tokens: int
+    phrases: Phrases | None = None
 
     def __call__(self, part: int, pieces: Iterator[Piece]) -> Iterator[tuple[int, Any]]:
         report = Read()
@@ -65,16 +70,15 @@ class Count:
                 totals.update(sentences=len(batch), tokens=len(batch.forms))
                 try:
                     sentences, arcs = self.annotator(batch, report.dropped)
-                    terms = terms_of(sentences, self.settings)
+                    new = self._batch(sentences, {names[name]: each for name, each in arcs.items()})
                 except DtError as error:
                     raise DtError(f"{input.name}: {error}") from None
-                stored = {names[name]: each for name, each in arcs.items()}
                 if waiting and (
-                    stored.keys() != waiting[0].arcs.keys()
+                    new.arcs.keys() != waiting[0].arcs.keys()
                     or sum(len(each.terms) for each in waiting) > self.batch_tokens
                 ):
                     yield from self._send(waiting)
-                waiting.append(Batch(terms, sentences.offsets, stored))
+                waiting.append(new)
         if waiting:
             yield from self._send(waiting)
         yield REPORT, report
@@ -86,6 +90,14 @@ class Count:
                 yield source, NGRAMS[source](batch.terms, batch.offsets)
         for source, arcs in batch.arcs.items():
             yield source, arc_contexts(batch.terms, arcs)
+
+    def _batch(self, sentences: Sentences, arcs: dict[str, Arcs]) -> Batch:
+        words, offsets, tags = words_of(sentences, self.settings.term), sentences.offsets, sentences.tags
+        if self.phrases is not None:
+            joined = self.phrases.join(words, offsets)
+            words, offsets, tags = joined.words, joined.places[offsets], tags and tags[joined.lasts]
+            arcs = {source: joined.arcs(each) for source, each in arcs.items()}
+        return Batch(tagged(words, tags) if self.settings.pos else words, offsets, arcs, tags)
 
     def _send(self, waiting: list[Batch]) -> Iterator[tuple[int, Any]]:
         batch = _join(waiting)
@@ -104,20 +116,30 @@ class Count:
 
 
 def _join(batches: Sequence[Batch]) -> Batch:
-    starts = offsets_of(np.array([len(batch.terms) for batch in batches]))[:-1]
+    sizes = [len(batch.terms) for batch in batches]
+    starts = offsets_of(np.array(sizes))[:-1]
 
     def arcs(source: str) -> Arcs:
         found = [batch.arcs[source] for batch in batches]
-        shifts = np.repeat(starts, [len(each.heads) for each in found])
-        return Arcs(
-            np.concatenate([each.heads for each in found]) + shifts,
-            np.concatenate([each.dependents for each in found]) + shifts,
-            Coded.concat(
-                [Coded.repeat(MISSING, len(each.heads)) if each.labels is None else each.labels for each in found]
-            ),
+        counts = [len(each.heads) for each in found]
+        shifts = np.repeat(starts, counts)
+        heads, dependents = (
+            np.concatenate([each.heads for each in found]),
+            np.concatenate([each.dependents for each in found]),
         )
+        return Arcs(heads + shifts, dependents + shifts, _optional([each.labels for each in found], counts))
 
-    offsets = offsets_of(np.concatenate([np.diff(batch.offsets) for batch in batches]))
     return Batch(
-        Coded.concat([batch.terms for batch in batches]), offsets, {name: arcs(name) for name in batches[0].arcs}
+        Coded.concat([batch.terms for batch in batches]),
+        offsets_of(np.concatenate([np.diff(batch.offsets) for batch in batches])),
+        {source: arcs(source) for source in batches[0].arcs},
+        _optional([batch.tags for batch in batches], sizes),
+    )
+
+
+def _optional(columns: Sequence[Coded | None], sizes: Sequence[int]) -> Coded | None:
+    if all(column is None for column in columns):
+        return None
+    return Coded.concat(
+        [Coded.repeat(MISSING, size) if each is None else each for each, size in zip(columns, sizes, strict=True)]
     )

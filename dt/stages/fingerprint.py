@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from parsers_adapters.arrays import Bytes, Ints, kernel
+from parsers_adapters.arrays import Bytes, Ints
+from parsers_adapters.native import native
 from parsers_adapters.sentences import Pairs, Sentences
 from parsers_adapters.strings import Coded, buffers
 
@@ -24,7 +25,7 @@ def _hashes(words: Coded, offsets: Ints) -> Ints:
     return hashes
 
 
-@kernel
+@native
 def _hash_sentences(data: Bytes, starts: Ints, codes: Ints, offsets: Ints, words: Ints, hashes: Ints) -> None:
     """A polynomial over each sentence's bytes, put together from those of its words."""
     base = np.uint64(0x9E3779B97F4A7C15)

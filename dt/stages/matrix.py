@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parsers_adapters.arrays import Ints, group, offsets_of, owners, run_starts
+from parsers_adapters.arrays import Ints, offsets_of, owners, run_starts, sort_rows
 from parsers_adapters.storage import Location
 from parsers_adapters.strings import Strings
 
@@ -66,5 +66,6 @@ def write_index(parts: Sequence[Location], file: Location) -> None:
         [np.searchsorted(ids, each.feature_ids).astype(np.int32).take(each.entries) for each in matrices]
     )
     owner = places.take(owners(offsets_of(np.concatenate([np.diff(matrix.offsets) for matrix in matrices]))))
-    by_feature, offsets = group(features, len(ids))
-    Matrix(terms.take(order), frequencies[order], ids, offsets, owner.take(by_feature)).save(file)
+    offsets = offsets_of(np.bincount(features, minlength=len(ids)))
+    # With each list in order, counting runs through memory in one direction.
+    Matrix(terms.take(order), frequencies[order], ids, offsets, sort_rows(features, owner)[1]).save(file)

@@ -17,7 +17,8 @@ from dt.scoring import UNIT, feature_weights
 from dt.settings import ScoreSettings
 from dt.stages.matrix import Matrix, precedence
 from dt.store import Draft
-from parsers_adapters.arrays import Ints, kernel, offsets_of, owners, positions, sort_rows
+from parsers_adapters.arrays import Ints, offsets_of, owners, positions, sort_rows
+from parsers_adapters.native import native
 from parsers_adapters.storage import Location
 from parsers_adapters.strings import Strings
 
@@ -131,7 +132,7 @@ def _top(offsets: Ints, neighbors: Ints, scores: Ints, limit: int) -> tuple[Ints
     return np.minimum(np.diff(offsets), limit), neighbors[keep], highest - gaps[keep]
 
 
-@kernel
+@native
 def _overlap(
     first: int, offsets: Ints, features: Ints, spans: Ints, postings: Ints, selves: Ints, weights: Ints, least: int,
     limit: int, counter: Ints, sums: Ints, bins: Ints, ends: Ints, neighbors: Ints, scores: Ints,
@@ -172,7 +173,7 @@ def _overlap(
     return len(selves)
 
 
-@kernel
+@native
 def _shortlist(neighbors: Ints, scores: Ints, limit: int, terms: int, bins: Ints) -> int:
     """Move the best `limit` to the front, with what shares a histogram bin with the last of them. Returns how many."""
     highest = shift = 0

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from parsers_adapters.arrays import Floats, Ints, kernel
+from parsers_adapters.arrays import Floats, Ints
+from parsers_adapters.native import native
 
 
 def significance(measure: str, counts: Ints, term_totals: Ints, feature_totals: Ints, total: int) -> Floats:
@@ -18,14 +19,14 @@ def significance(measure: str, counts: Ints, term_totals: Ints, feature_totals: 
     return scores
 
 
-@kernel
+@native
 def _mutual_information(scores: Floats, terms: Ints, features: Ints, total: float, weighted: bool) -> None:
     for i in range(len(scores)):
         pmi = math.log2(total * scores[i] / (float(terms[i]) * float(features[i])))
         scores[i] = scores[i] * pmi if weighted else pmi
 
 
-@kernel
+@native
 def _log_likelihood(scores: Floats, terms: Ints, features: Ints, total: float) -> None:
     for i in range(len(scores)):
         both, term, feature = scores[i], float(terms[i]), float(features[i])

@@ -13,7 +13,8 @@ from dt.engines.base import REPORT
 from dt.settings import ScoreSettings
 from dt.stages.blocks import Candidates, Counted, Frequencies, Splitter, Tally, route
 from dt.store import Draft
-from parsers_adapters.arrays import Ints, group, kernel, offsets_of, sums
+from parsers_adapters.arrays import Ints, group, offsets_of, sums
+from parsers_adapters.native import native
 from parsers_adapters.sentences import Pairs
 from parsers_adapters.strings import Coded, strings
 
@@ -100,7 +101,7 @@ def add_up(blocks: list[Pairs]) -> Pairs:
     return Pairs(Coded(terms[:size], pairs.terms.values), Coded(features[:size], pairs.features.values), counts[:size])
 
 
-@kernel
+@native
 def _add_up(
     order: Ints,
     offsets: Ints,
