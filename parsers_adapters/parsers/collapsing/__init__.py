@@ -1,0 +1,36 @@
+"""Stanford-style collapsing: `sat -prep-> on -pobj-> mat` becomes `prep_on(sat, mat)`, and likewise `conj_and`.
+
+The rules read the labels of Universal Dependencies, of Stanford's and spaCy's English trees, and of German TIGER
+trees. Each rule looks only at a few connected tokens, so no scheme has to be named or guessed.
+"""
+
+import numpy as np
+
+from parsers_adapters.arrays import owners
+from parsers_adapters.parsers.collapsing.coordination import coordinate, propagated
+from parsers_adapters.parsers.collapsing.prepositions import collapse_prepositions
+from parsers_adapters.parsers.collapsing.trees import Trees
+from parsers_adapters.sentences import Arcs, Sentences
+from parsers_adapters.strings import Coded
+
+
+def collapse(sentences: Sentences, propagate: bool = False) -> Arcs:
+    """The collapsed arcs. With `propagate`, later conjuncts share the first one's governor and subject."""
+    arcs = sentences.arcs
+    assert arcs is not None
+    if arcs.labels is None or not len(arcs.heads):
+        return arcs
+    # A sentence in which a token has two heads is no basic tree: it is collapsed already.
+    sentence = owners(sentences.offsets)
+    tangled = np.zeros(len(sentences), bool)
+    tangled[sentence[np.bincount(arcs.dependents, minlength=len(sentence)) > 1]] = True
+    kept = tangled[sentence[arcs.dependents]]
+
+    trees = Trees(sentences, arcs.heads[~kept], arcs.dependents[~kept], arcs.labels[~kept])
+    trees.detach(trees.labelled("case") & trees.spelled("['’]s?|s"))
+    coordinate(trees)
+    added = [(arcs.heads[kept], arcs.dependents[kept], arcs.labels[kept]), collapse_prepositions(trees)]
+    if propagate:
+        added += propagated(trees)
+    heads, dependents, labels = zip(trees.arcs(np.flatnonzero(trees.heads >= 0)), *added, strict=True)
+    return Arcs(np.concatenate(heads), np.concatenate(dependents), Coded.concat(labels).compact())
