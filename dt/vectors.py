@@ -17,7 +17,7 @@ Matrix = NDArray[np.float32]
 
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t]*(?:\r?\n|\r)")
 SPACE = re.compile(r"[ \t]+")  # a term may hold other white space
-HEAD_BYTES = 1 << 12
+HEAD_BYTES = 1 << 20
 BLOCK_CELLS = 1 << 24  # cosines computed at once
 
 
@@ -82,7 +82,7 @@ class Vectors:
     def similar_many(self, terms: Iterable[str], n: int = 10) -> dict[str, list[Neighbor]]:
         rows = [self._rows[term] for term in dict.fromkeys(terms) if term in self._rows]
         others, step = slice(self.candidates), max(1, BLOCK_CELLS // max(1, len(self._terms)))
-        found = {}
+        found: dict[str, list[Neighbor]] = {}
         for start in range(0, len(rows), step):
             block = rows[start : start + step]
             cosines = (self.matrix[block] * self._scales[block, None]) @ self.matrix[others].T
@@ -115,8 +115,7 @@ def _read(location: Location) -> tuple[list[str], Matrix]:
     with location.stream() as stream:
         head = stream.read(HEAD_BYTES)
     header = HEADER.match(head)
-    # Text has a number after the first term; four raw bytes and what follows them hardly ever spell one.
-    if header and not re.match(rb"\s*[^\r\n]+?[ \t]+[-+.\deE]+[-+.\deE \t]*(?:[\r\n]|$)", head[header.end() :]):
+    if header and not _is_text(head[header.end() :], int(header[2])):
         terms, matrix = _read_binary(location.read(), header.end(), int(header[1]), int(header[2]))
     else:
         with io.TextIOWrapper(location.stream(), "utf-8-sig") as file:
@@ -128,10 +127,17 @@ def _read(location: Location) -> tuple[list[str], Matrix]:
     return terms, matrix
 
 
+def _is_text(rows: bytes, dimensions: int) -> bool:
+    """A binary row takes four bytes for each number, and those do not spell that many numbers."""
+    fields = re.split(rb"[\r\n]", rows.lstrip(), maxsplit=1)[0].split()
+    return len(fields) > dimensions and all(re.fullmatch(rb"[-+.\w]+", field) for field in fields[-dimensions:])
+
+
 def _read_binary(data: bytes, at: int, count: int, dimensions: int) -> tuple[list[str], Matrix]:
     if not 0 < 4 * count * dimensions <= len(data):
         raise ValueError(f"it is cut short, or its header ({count} terms, {dimensions} dimensions) is wrong.")
-    terms, matrix = [], np.empty((count, dimensions), np.float32)
+    terms: list[str] = []
+    matrix = np.empty((count, dimensions), np.float32)
     for row in matrix:
         end = data.find(b" ", at)
         if end < 0 or end + 1 + row.nbytes > len(data):

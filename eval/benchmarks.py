@@ -42,6 +42,9 @@ def read_pairs(path: PathLike, score_column: str | None = None) -> list[Pair]:
     a, b = (named if len(named) == 2 else table.words)[:2]
     score = _score_column(table, b, score_column)
 
+    if table.separator == "," and _has_decimal_commas(table, score):
+        raise DtError(f"{table.name}: the ratings seem to have a decimal comma. Separate the columns with tabs or ;.")
+
     def pair(fields: list[str]) -> Pair | None:
         if len(fields) <= max(b, score) or not (fields[a] and fields[b] and NUMBER.fullmatch(fields[score])):
             return None
@@ -50,6 +53,12 @@ def read_pairs(path: PathLike, score_column: str | None = None) -> list[Pair]:
     pairs = table.items(pair)
     spell = _tag_speller([word for each in pairs for word in each[:2]])
     return [Pair(spell(a), spell(b), rating) for a, b, rating in pairs]
+
+
+def _has_decimal_commas(table: "_Table", score: int) -> bool:
+    """Whole ratings, of which only some are followed by more digits."""
+    tails = [fields[score:] for _, fields in table.rows if fields[score:] and NUMBER.fullmatch(fields[score])]
+    return set(map(len, tails)) == {1, 2} and all(cell.isdecimal() for tail in tails for cell in tail)
 
 
 def _score_column(table: "_Table", after: int, wanted: str | None) -> int:
@@ -110,6 +119,7 @@ class _Table:
 
     name: str
     expected: str
+    separator: str
     rows: list[Row]
     header: list[str]
     words: list[int]  # columns of text, without those of tags
@@ -133,7 +143,11 @@ class _Table:
         width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
         columns = list(enumerate(zip(*(fields[:width] for fields in body if len(fields) >= width), strict=True)))
         numbers = [at for at, cells in columns if 2 * _count_words(cells) < sum(map(bool, cells))]
-        words = [at for at, cells in columns if at not in numbers and not _are_tags(cells, at == width - 1)]
+        words = [at for at, _ in columns if at not in numbers]
+        # The last column is left alone, as it may hold answers such as `a`.
+        tags = [at for at, cells in columns[:-1] if at in words and all(map(TAG.fullmatch, cells))]
+        if len(words) - len(tags) >= least_words:
+            words = [at for at in words if at not in tags]
         if len(words) < least_words:
             raise DtError(f"{location}: expected {expected} on each line, separated by tabs, commas or the like.")
 
@@ -141,7 +155,7 @@ class _Table:
         header = next(
             (fields for fields in preamble if numbers and any(_count_words([fields[at]]) for at in numbers)), []
         )
-        return _Table(location.name, expected, rows, [each.lstrip("# ") for each in header], words, numbers)
+        return _Table(location.name, expected, separator, rows, [each.lstrip("# ") for each in header], words, numbers)
 
     def items(self, parse: Callable[[list[str]], T | None]) -> list[T]:
         """Every row's item. Only a title or header may fail to be one."""
@@ -162,18 +176,11 @@ class _Table:
         return items
 
     def _is_broken_item(self, fields: list[str]) -> bool:
-        """A header has names where the items have numbers."""
-        return (
-            bool(self.numbers)
-            and len(fields) > self.numbers[-1]
-            and not _count_words([fields[at] for at in self.numbers])
-        )
+        """A header has names where the items have numbers, and a title does not fill the first two columns of words."""
+        if self.header or not self.numbers or len(fields) <= self.words[1]:
+            return False
+        return not _count_words([fields[at] for at in self.numbers if at < len(fields)])
 
 
 def _count_words(cells: Sequence[str]) -> int:
     return sum(bool(cell) and not NUMBER.fullmatch(cell) for cell in cells)
-
-
-def _are_tags(cells: Sequence[str], is_last: bool) -> bool:
-    """The last column is left alone, as it may hold answers such as `a`."""
-    return not is_last and all(map(TAG.fullmatch, cells)) and (len(cells) > 2 or not all(map(str.islower, cells)))

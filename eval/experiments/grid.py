@@ -9,7 +9,7 @@ from dt.settings import BuildSettings, settings_from
 from eval.experiments import Experiment, merged
 from eval.experiments.samples import parse_size, size_name
 from parsers_adapters.errors import DtError
-from parsers_adapters.parsers import PARSERS
+from parsers_adapters.parsers import PARSERS, TRAINABLE
 from parsers_adapters.sources import NGRAMS
 
 NAME = re.compile(r"\w[\w-]*")
@@ -72,6 +72,11 @@ class Grid:
             raise DtError("combination_sizes must be among the sizes.")
         for source in self.sources:
             self._check(source)
+        for source in (*self.setup_b, *self.max_training, *self.train):
+            if source in self.sources and not self.learns(source):
+                raise DtError(f"{source} is not trained, so setup_b, max_training and train do not apply to it.")
+        if not any(cell.setup == "A" for cell in self.cells()):
+            raise DtError("skip leaves no cell of setup A.")
 
     def _check(self, source: str) -> None:
         known = [*NGRAMS, "deps", *PARSERS]
@@ -85,6 +90,12 @@ class Grid:
     def options(self, source: str) -> dict[str, Any]:
         """The keywords of `dt.build` for a source."""
         return self.build | {"features": str(source)} | self.source.get(source, {})
+
+    def feature(self, source: str) -> str:
+        return settings_from(BuildSettings, self.options(source)).features[0]
+
+    def learns(self, source: str) -> bool:
+        return self.feature(source) in TRAINABLE and "parser_model" not in self.options(source)
 
     def training_size(self, source: str, size: int) -> int:
         return min(size, self.max_training.get(source, size))

@@ -26,8 +26,8 @@ def figure(file: Location, rows: int = 1, columns: int = 1, **options: Any) -> I
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    style = {"axes.spines.top": False, "axes.spines.right": False, "axes.grid": True, "grid.alpha": 0.25}
-    with rc_context({**style, "text.parse_math": False}):
+    style: Any = {"axes.spines.top": False, "axes.spines.right": False, "axes.grid": True, "grid.alpha": 0.25}
+    with rc_context(style | {"text.parse_math": False}):
         drawing = Figure(figsize=(4.4 * columns + 1.5, 3.3 * rows + 0.4), layout="constrained")
         yield drawing, drawing.subplots(rows, columns, squeeze=False, **options)
         image = io.BytesIO()

@@ -91,6 +91,8 @@ def _flat(row: dict[str, Any]) -> dict[str, Any]:
 def _tables(results: Results) -> Iterator[tuple[str, str, list[str], list[list[str]], int]]:
     """Each table's file name, title, header, rows and number of columns of text."""
     grid = results.grid
+    if results.attachment:
+        yield "attachment", "Attachment (as the paper's Table 1)", *_attachment_table(results.attachment), 1
     singles = [("A", (source,)) for source in grid.sources] + [("B", (source,)) for source in grid.setup_b]
     parts = dict.fromkeys([grid.baseline, *(source for each in grid.combinations for source in each)])
     combined = [("A", tuple(each)) for each in (*([source] for source in parts), *grid.combinations)]
@@ -102,6 +104,21 @@ def _tables(results: Results) -> Iterator[tuple[str, str, list[str], list[list[s
             header, rows = _table(results, measure, combined, grid.combination_sizes)
             heading = f"Combinations: {title}{paper.format(4, 5)}"
             yield f"combinations{suffix}", heading, header[1:], [row[1:] for row in rows], 1
+
+
+def _attachment_table(rows: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
+    found = {(row["parser"], row["length"]): row for row in rows}
+    columns = list(product(dict.fromkeys(row["length"] for row in rows), ("directed", "undirected", "ned")))
+    header = ["parser", "trained on", *(f"{measure}, {length.replace('<=', '≤ ')}" for length, measure in columns)]
+    return header, [
+        [
+            parser,
+            size_name(row["training"]) if row.get("training") else "",
+            *(figure(100 * found[parser, length][measure], 1) for length, measure in columns),
+        ]
+        for (parser, each), row in found.items()
+        if each == "all"
+    ]
 
 
 def _table(

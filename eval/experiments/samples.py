@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -35,38 +36,33 @@ def first_sentences(
 
     In text, each line counts as a sentence.
     """
-    settings = settings or ReadSettings()
-    inputs = find_inputs(paths, settings)
-    name = f"{size_name(size)}-{digest([input.stamp for input in inputs], settings.encoding)}"
-
-    def choose() -> tuple[int, str | None]:
-        wanted = size
-        for whole, input in enumerate(inputs):
-            if input.format == "parquet" or input.kind not in SENTENCE:
-                raise DtError(f"{input.name}: an experiment's corpus must be text or parser output, not a table.")
-            start, found = _start(input, wanted, settings)
-            if found > wanted:
-                (folder / f"{name}.{input.format}").write(start.decode().encode(settings.encoding))
-                return whole, f"{name}.{input.format}"
-            if not (wanted := wanted - found):
-                return whole + 1, None
-        raise DtError(f"The corpus {paths[0]} has {size - wanted:,} sentences, fewer than the size {size_name(size)}.")
-
-    try:
-        whole, rest = remembered(folder / f"{name}.json", choose)
-    except UnicodeError:
-        raise DtError(f"The corpus {paths[0]} is not valid {settings.encoding}. Set encoding under [build].") from None
-    return [input.name for input in inputs[:whole]] + ([(folder / rest).name] if rest else [])
+    settings, files, wanted = settings or ReadSettings(), [], size
+    for input in find_inputs(paths, settings):
+        if input.format == "parquet" or input.kind not in SENTENCE:
+            raise DtError(f"{input.name}: an experiment's corpus must be text or parser output, not a table.")
+        name = f"{size_name(wanted)}-{digest(input.stamp, settings.encoding)}"
+        start = folder / f"{name}.{input.format}"
+        found = remembered(folder / f"{name}.json", partial(_copy_start, input, wanted, start, settings))
+        files.append(start.name if found > wanted else input.name)
+        if (wanted := wanted - found) <= 0:
+            return files
+    raise DtError(f"The corpus {paths[0]} has {size - wanted:,} sentences, fewer than the size {size_name(size)}.")
 
 
-def _start(input: Input, wanted: int, settings: ReadSettings) -> tuple[bytes, int]:
-    """The file up to the end of so many sentences, and how many it has; counting stops at one more."""
-    chunks, found = [], 0
+def _copy_start(input: Input, wanted: int, copy: Location, settings: ReadSettings) -> int:
+    """Count the file's sentences, up to one more than wanted. If there is that one, copy those before it."""
+    chunks: list[bytes] = []
+    found = 0
     for piece in (loaded for part in cut(input, settings) for loaded in load(part, settings)):
         text = piece.content.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\xef\xbb\xbf", b"")
         ends = [0, *(match.end() for match in islice(SENTENCE[input.kind].finditer(text), wanted - found + 1))]
         found += len(ends) - 1
         if found > wanted:
-            return b"".join([*chunks, text[: ends[-2]], b"\n\n"]), found
+            start = b"".join([*chunks, text[: ends[-2]], b"\n\n"])
+            try:
+                copy.write(start if settings.encoding == "utf-8" else start.decode().encode(settings.encoding))
+            except UnicodeError:
+                raise DtError(f"{input.name} is not valid {settings.encoding}.") from None
+            break
         chunks.append(text)
-    return b"", found
+    return found

@@ -1,17 +1,18 @@
 """The thesaurus paper's experiment: build and score each cell of a grid, once."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 import dt
-from dt.settings import MergeSettings, RunSettings, settings_from, values_of
+from dt.settings import MergeSettings, RunSettings, settings_from
 from dt.store import MANIFEST
 from dt.thesaurus import Thesaurus
+from dt.training import TrainSettings, train
+from eval.attachment import evaluate_attachment
 from eval.experiments import Experiment, digest, remembered
 from eval.experiments.grid import Cell, Grid, read_grids
 from eval.experiments.report import Results, write_report
@@ -20,7 +21,9 @@ from eval.path import PathScores, Targets, score_control, score_model
 from eval.targets import TargetSettings, draw_targets, read_targets
 from eval.wordnets import open_wordnet
 from parsers_adapters.inputs import find_inputs
-from parsers_adapters.settings import ReadSettings
+from parsers_adapters.parsers import PARSERS
+from parsers_adapters.parsers.settings import ParserSettings
+from parsers_adapters.settings import Options, ReadSettings
 from parsers_adapters.storage import Location
 
 log = logging.getLogger("dt")
@@ -37,20 +40,24 @@ class Runner:
     def __init__(self, name: str, grid: Grid, output: Location) -> None:
         self.name, self.grid, self.output = name, grid, output
         # A wrong path should fail now, not after hours of building.
-        self.reading = ReadSettings(**{key: grid.build[key] for key in grid.build.keys() & asdict(ReadSettings())})
-        self.stamps = [input.stamp for input in find_inputs(grid.corpus, self.reading)]
-        self.wordnet = open_wordnet(grid.wordnet or None, hierarchy=grid.hierarchy or None, lang=grid.build.get("lang"))
+        self.reading = ReadSettings(**_only(grid.build, ReadSettings))
+        self.stamps = {input.name: input.stamp for input in find_inputs(grid.corpus, self.reading)}
+        self.treebank = [input.stamp for input in find_inputs(grid.treebank, ReadSettings())]
+        self.wordnet = open_wordnet(grid.wordnet or None, hierarchy=grid.hierarchy or None)
         self.listed = read_targets(grid.targets, self.wordnet)
         self.drawing = settings_from(TargetSettings, grid.draw)
-        for size in grid.sizes:
-            self._sample(size)
+        self.samples = {
+            size: first_sentences(grid.corpus, size, output / "samples", self.reading)
+            for size in {*grid.sizes, *(grid.training_size(source, grid.sizes[-1]) for source in grid.sources)}
+        }
 
     def run(self) -> Results:
         cells, scores = list(self.grid.cells()), {}
         for number, cell in enumerate(cells, 1):
             log.info("[%s] %s", f"{self.name} {number}/{len(cells)}".strip(), cell)
             scores[cell] = self._score(cell)
-        return Results(self.name, self.grid, self.wordnet.name, scores, score_control(self.targets, self.wordnet))
+        control, attachment = score_control(self.targets, self.wordnet), self._attachment() if self.treebank else []
+        return Results(self.name, self.grid, self.wordnet.name, scores, control, attachment)
 
     @cached_property
     def targets(self) -> Targets:
@@ -83,7 +90,7 @@ class Runner:
     def _sizes(self, cell: Cell) -> tuple[int, int | None]:
         """The sentences that a single source is built on, and those that it is trained on if it learns."""
         (source,) = cell.sources
-        training = self.grid.training_size(source, cell.size) if self._learns(source) else None
+        training = self.grid.training_size(source, cell.size) if self.grid.learns(source) else None
         return self.grid.sizes[-1] if cell.setup == "B" else cell.size, training
 
     def _name(self, cell: Cell) -> str:
@@ -92,37 +99,62 @@ class Runner:
             names = sorted(self._name(cell._replace(sources=(source,))) for source in cell.sources)
             return f"{'+'.join(sorted(cell.sources))}-{size_name(cell.size)}-{digest(names)}"
         (source,), (size, training) = cell.sources, self._sizes(cell)
-        recipe = self.stamps, _decisive(self.grid.options(source)), training, self.grid.train.get(source)
-        return f"{source}-{size_name(size)}-{digest(recipe)}"
+        return f"{source}-{size_name(size)}-{digest(self._recipe(source, training), self._stamp(size))}"
+
+    def _recipe(self, source: str, training: int | None) -> str:
+        """Where a job runs never changes its result, so those options are left out."""
+        options = self.grid.options(source)
+        decisive = {key: options[key] for key in options.keys() - _only(options, RunSettings).keys()}
+        given = ParserSettings(**_only(options, ParserSettings)).model_stamps()
+        return digest(decisive, given, training and self._stamp(training), self.grid.train.get(source))
+
+    def _stamp(self, size: int) -> list[str]:
+        """Of the files in a sample only, so that a corpus may grow. A copied start has its digest in its name."""
+        return [self.stamps.get(file) or Location.of(file).base for file in self.samples[size]]
 
     def _model(self, cell: Cell) -> Thesaurus:
-        make = self._merge if len(cell.sources) > 1 else self._build
-        return Thesaurus.open(self._made(f"models/{self._name(cell)}", lambda folder: make(cell, folder)))
-
-    def _made(self, name: str, make: Callable[[str], object]) -> str:
-        folder = self.output / name
-        if not (folder / MANIFEST).is_file():
-            make(folder.name)
-        return folder.name
-
-    def _build(self, cell: Cell, folder: str) -> None:
+        folder = self.output / f"models/{self._name(cell)}"
+        if (folder / MANIFEST).is_file():
+            return Thesaurus.open(folder)
+        if len(cell.sources) > 1:  # from its sources' counts: nothing is read or parsed again
+            models = [self._model(cell._replace(sources=(source,))) for source in cell.sources]
+            return dt.merge(models, folder.name, **_only(self.grid.build, MergeSettings))
         (source,), (size, training) = cell.sources, self._sizes(cell)
+        return dt.build(self.samples[size], folder.name, **self._options(source, training))
+
+    def _options(self, source: str, training: int | None) -> dict[str, Any]:
+        """The source's options, with its parser trained on so many sentences."""
         options = self.grid.options(source)
-        dt.build(self._sample(size), folder, **options)
+        if training is None:
+            return options
+        file = self.output / f"parsers/{source}-{size_name(training)}-{self._recipe(source, training)}.npz"
+        if not file.is_file():
+            parser, own = self.grid.feature(source), self.grid.train.get(source)
+            train(parser, self.samples[training], file.name, own, **_only(options, TrainSettings))
+        return options | {"parser_model": [file.name]}
 
-    def _merge(self, cell: Cell, folder: str) -> None:
-        """A combination takes its sources' counts: nothing is read or parsed again."""
-        models = [self._model(cell._replace(sources=(source,))) for source in cell.sources]
-        own = self.grid.build.keys() & values_of(MergeSettings(), MergeSettings)
-        dt.merge(models, folder, **{key: self.grid.build[key] for key in own})
+    def _attachment(self) -> list[dict[str, Any]]:
+        """The paper's Table 1. Each parser is the one with the most training in the grid."""
+        rows: dict[tuple[str, str], dict[str, Any]] = {}
+        for cell in sorted(self.grid.cells(), key=lambda cell: -cell.size):
+            source = cell.sources[0]
+            # A corpus parsed beforehand gives its arcs as deps, but the treebank needs the parser itself.
+            parser = source if self.grid.feature(source) == "deps" else self.grid.feature(source)
+            if len(cell.sources) == 1 and parser in PARSERS and (source, "all") not in rows:
+                for row in self._attach(source, parser, self._sizes(cell)[1]):
+                    rows[row["parser"], row["length"]] = row
+        order = {source: place for place, source in enumerate(self.grid.sources)}
+        return sorted(rows.values(), key=lambda row: order.get(row["parser"], len(order)))
 
-    def _learns(self, source: str) -> bool:
-        return False
+    def _attach(self, source: str, parser: str, training: int | None) -> list[dict[str, Any]]:
+        def compute() -> list[dict[str, Any]]:
+            options = _only(self._options(source, training), ParserSettings)
+            rows = evaluate_attachment(self.grid.treebank, [parser], **options)
+            return [row | {"parser": source, "training": training} if row["parser"] == parser else row for row in rows]
 
-    def _sample(self, size: int) -> list[str]:
-        return first_sentences(self.grid.corpus, size, self.output / "samples", self.reading)
+        file = self.output / f"scores/attachment-{source}-{digest(self._recipe(source, training), self.treebank)}.json"
+        return list(remembered(file, compute))
 
 
-def _decisive(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that can change a result."""
-    return {key: value for key, value in options.items() if key not in asdict(RunSettings())}
+def _only(options: dict[str, Any], kind: type[Options]) -> dict[str, Any]:
+    return {each.name: options[each.name] for each in fields(kind) if each.name in options}
