@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from tqdm import trange
 
-from parsers_adapters.arrays import Floats, Ints
+from parsers_adapters.arrays import Bools, Floats, Ints
 from parsers_adapters.errors import DtError
 from parsers_adapters.parsers.base import Arrays, Corpus
 from parsers_adapters.parsers.ccg import Rule, induce, rules_for
@@ -32,7 +32,7 @@ class Bisk:
         corpus: Corpus,
         *,
         seed: int = 0,
-        max_length: int = 15,
+        max_length: int = 20,
         iterations: int = 100,
         tolerance: float = 0.001,
         rounds: int = 2,
@@ -86,7 +86,7 @@ class Events:
     A word's outcome is its tag. Another node's is the category that its rule cancels.
     """
 
-    def __init__(self, categories: Sequence[str], rules: Sequence[Rule], lexicon: Ints) -> None:
+    def __init__(self, categories: Sequence[str], rules: Sequence[Rule], lexicon: Bools) -> None:
         self.entries = np.nonzero(lexicon)
         rows: list[tuple[str, Hashable, Hashable]] = [
             (categories[category], "word", tag) for tag, category in zip(*self.entries, strict=True)

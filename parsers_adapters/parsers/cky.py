@@ -7,14 +7,16 @@ then one loop over three rows of equal length, which compiles to vector instruct
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parsers_adapters.arrays import Floats, Ints, kernel
 from parsers_adapters.parsers.ccg import Child, Rule
 from parsers_adapters.parsers.tagged import NO_PARSE, ROOT, Tagged
 
+START, END, SYMBOL, CHILDREN, HEAD = range(5)  # the columns of a node of the best parse
 GOALS = ("S", "N", "conj")  # the first that spans the sentence
 SCALE = 1024  # a score is a logarithm in fixed point, so that equally likely parses tie exactly
 IMPOSSIBLE = -(2**29)  # three of them still fit in 32 bits
@@ -55,8 +57,8 @@ class Network(NamedTuple):
         heads = [rule.head for rule in rules]
         return cls(*(np.array(row, np.uint32) for row in (parents, lefts, rights, heads, wholes, parts, goals)))
 
-    def chart(self, lexical: int, longest: int, dtype: type) -> tuple[Floats, Floats]:
-        """The symbols of span i..j at [i, j]; its offers at [i, j] as a left child, and at [j, i] as a right one."""
+    def chart(self, lexical: int, longest: int, dtype: type) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Span i..j has its symbols at [i, j], and its offers at [i, j] as a left child and [j, i] as a right one."""
         symbols = max(lexical, 1 + max(int(row.max(initial=0)) for row in self))
         return (
             np.zeros((longest, longest + 1, symbols), dtype),
@@ -191,9 +193,6 @@ def _viterbi(tags: Ints, network: Network, scores: Weights, cells: Ints, offers:
                 cell[wholes[u]] = max(cell[wholes[u]], cell[parts[u]])
             for r in range(len(best)):
                 offers[i, j, r], offers[j, i, r] = cell[lefts[r]] + scores.rules[r], cell[rights[r]]
-
-
-START, END, SYMBOL, CHILDREN, HEAD = range(5)  # the columns of a node
 
 
 @kernel

@@ -12,7 +12,7 @@ With `best`, weights are logarithms and an item holds its best tree. Without, it
 """
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -22,8 +22,10 @@ from parsers_adapters.parsers.tagged import ROOT, Parsing
 from parsers_adapters.sentences import Arcs, Sentences
 
 LEFT, RIGHT = 0, 1
+HEAD = 2  # a tree has a row per word: its leftmost and rightmost descendants (LEFT, RIGHT), then its head
 HALF, LINK, END = 0, 1, 2
 EMPTY = -1  # the last column of `Grammar.half`
+BEST, SUM = cast(bool, np.True_), cast(bool, np.False_)  # for `best`; Numba compiles anew for each Python literal
 GRID = 2.0**-16  # logarithms on this grid add up exactly, so equally likely trees tie exactly
 
 
@@ -69,9 +71,6 @@ class DmvParser:
         return cls(arrays["tags"].tolist(), Grammar(*(np.array(arrays[name]) for name in Grammar._fields)))
 
 
-HEAD = 2  # a tree has a row per word: its leftmost and rightmost descendants (LEFT, RIGHT), then its head
-
-
 @kernel
 def _times(a: float, b: float, best: bool) -> float:
     return a + b if best else a * b
@@ -94,10 +93,10 @@ def inside(tags: Ints, grammar: Grammar, bias: Floats, chart: Floats, best: bool
     n, valences, nothing = len(tags), chart.shape[2], -np.inf if best else 0.0
     arc, half = grammar.arc, grammar.half
     for side in range(2):
-        for h in range(n):
+        for i in range(n):
             for v in range(valences):
-                chart[HALF, side, v, h, 0] = half[side, v, tags[h], EMPTY]
-            chart[END, side, 0, h, 0] = chart[HALF, side, 0, h, 0]
+                chart[HALF, side, v, i, 0] = half[side, v, tags[i], EMPTY]
+            chart[END, side, 0, i, 0] = chart[HALF, side, 0, i, 0]
     for d in range(1, n):
         for side in range(2):
             for i in range(n - d):
@@ -120,8 +119,8 @@ def inside(tags: Ints, grammar: Grammar, bias: Floats, chart: Floats, best: bool
                     chart[HALF, side, v, h, d] = _times(half[side, v, head, other], total, best)
                 chart[END, side, 0, c, d] = chart[HALF, side, 0, h, d]
     total = nothing
-    for h in range(n):
-        total = _plus(total, _rooted(tags, grammar, bias, chart, h, best), best)
+    for i in range(n):
+        total = _plus(total, _rooted(tags, grammar, bias, chart, i, best), best)
     return total
 
 
@@ -136,14 +135,14 @@ def outside(
     n, valences = len(tags), chart.shape[2]
     for side in range(2):
         for v in range(valences):
-            for h in range(n):
+            for i in range(n):
                 for d in range(n):
-                    out[HALF, side, v, h, d] = out[LINK, side, v, h, d] = out[END, side, v, h, d] = 0.0
-    for h in range(n):
-        weight = grammar.root[tags[h]] * bias[h, h] / total
-        out[HALF, LEFT, 0, h, h] = weight * chart[HALF, RIGHT, 0, h, n - 1 - h]
-        out[HALF, RIGHT, 0, h, n - 1 - h] = weight * chart[HALF, LEFT, 0, h, h]
-        counts.root[tags[h]] += _rooted(tags, grammar, bias, chart, h, np.bool_(False)) / total
+                    out[HALF, side, v, i, d] = out[LINK, side, v, i, d] = out[END, side, v, i, d] = 0.0
+    for i in range(n):
+        weight = grammar.root[tags[i]] * bias[i, i] / total
+        out[HALF, LEFT, 0, i, i] = weight * chart[HALF, RIGHT, 0, i, n - 1 - i]
+        out[HALF, RIGHT, 0, i, n - 1 - i] = weight * chart[HALF, LEFT, 0, i, i]
+        counts.root[tags[i]] += _rooted(tags, grammar, bias, chart, i, SUM) / total
     arc, half, arc_counts, half_counts = grammar.arc, grammar.half, counts.arc, counts.half
     for d in range(n - 1, -1, -1):
         for side in range(2):
@@ -222,10 +221,10 @@ def descend(tags: Ints, grammar: Grammar, bias: Floats, chart: Floats, draws: Fl
 
 @kernel
 def _best_trees(
-    tags: Ints, offsets: Ints, logs: Grammar, bias: Floats, chart: Floats, none: Floats, tree: Ints
+    tags: Ints, offsets: Ints, logs: Grammar, bias: Floats, chart: Floats, no_draws: Floats, tree: Ints
 ) -> None:
     for i in range(len(offsets) - 1):
         start, end = offsets[i], offsets[i + 1]
         if end > start:
-            inside(tags[start:end], logs, bias, chart, len(none) == 0)
-            descend(tags[start:end], logs, bias, chart, none, tree[start:end])
+            inside(tags[start:end], logs, bias, chart, BEST)
+            descend(tags[start:end], logs, bias, chart, no_draws, tree[start:end])

@@ -23,7 +23,7 @@ class Gillenwater(DmvParser):
         corpus: Corpus,
         *,
         seed: int = 0,
-        max_length: int = 10,
+        max_length: int = 15,
         iterations: int = 100,
         sigma: float = 140.0,
         by_tag: bool = True,

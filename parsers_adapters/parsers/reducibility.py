@@ -3,7 +3,6 @@
 import logging
 
 import numpy as np
-from scipy.optimize import brentq
 
 from parsers_adapters.arrays import Floats, Ints
 from parsers_adapters.parsers.base import Corpus
@@ -28,7 +27,7 @@ def stop_estimates(corpus: Corpus, names: list[str], shortest: int) -> Floats:
     if len(runs) < FEWEST_RUNS:
         logging.getLogger("dt").warning(
             f"udp found {len(runs)} reducible phrases, too few to estimate stop probabilities, and gives all tags the "
-            "same one. A larger corpus has more."
+            "same one. It takes about a million sentences to find enough."
         )
         return np.full((2, len(names)), MEAN_STOP)
     return estimates_from(runs, np.concatenate(numbers), len(names))
@@ -53,6 +52,8 @@ def reducible_runs(forms: Ints, lengths: list[int], shortest: int) -> Ints:
 
 def estimates_from(runs: Ints, tags: Ints, size: int) -> Floats:
     """A run's first word has no dependent to its left, and its last none to its right. Tag -1 is not counted."""
+    from scipy.optimize import brentq  # slow to import, and parsing does without
+
     tokens, *edges = (np.bincount(some[some >= 0], minlength=size) for some in (tags, *tags[runs.T]))
     scores = (np.array(edges) + len(runs) / len(tags)) / tokens
 

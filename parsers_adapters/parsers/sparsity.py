@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsers_adapters.arrays import Floats, Ints, kernel, offsets_of, owners, positions, run_starts
-from parsers_adapters.parsers.dmv import Grammar, inside, outside
+from parsers_adapters.parsers.dmv import SUM, Grammar, inside, outside
 from parsers_adapters.parsers.tagged import Tagged
 
 STRONGEST = 40.0  # a larger penalty counts as this one: it has ruled its arc out, and more would underflow
@@ -99,7 +99,7 @@ def _expect(
                 bias[k + (k >= c), c] = factors[features[at + c * (n - 1) + k]] * scale
             if largest < 1:
                 log_likelihood += np.log(largest)
-        total = inside(sentence, grammar, bias, chart, np.bool_(False))
+        total = inside(sentence, grammar, bias, chart, SUM)
         if total > 1e-290:
             log_likelihood += np.log(total)
             outside(sentence, grammar, bias, chart, total, out, counts, arcs)

@@ -15,7 +15,7 @@ from parsers_adapters.strings import Coded
 
 ROOT, NO_PARSE = -1, -2  # in place of a head
 LONGEST_TRAINED = 100  # words; the sums over longer sentences' trees can leave the range of a float
-PUNCTUATION = re.compile(r"PUNCT?|SPACE|_SP|HYPH|NFP|-[LR][RCS]B-|-[LR]|\$[^\w]|[^\w$#]+", re.IGNORECASE)
+PUNCTUATION = re.compile(r"PUNCT?|SPACE|_SP|HYPH|NFP|-[LR][RCS]B-|-[LR]|\$\W.*|[^\w$#]+", re.IGNORECASE)
 
 
 def tags_of(sentences: Sentences) -> Coded:
@@ -63,6 +63,12 @@ class Tagged:
         tags = Coded.concat(columns).compact().sorted()
         return cls(tags.values.to_pylist(), tags.codes.astype(np.int64), offsets_of(np.concatenate(lengths)))
 
+    def sample(self, size: int, seed: int) -> "Tagged":
+        """At most so many sentences, drawn at random."""
+        lengths = np.diff(self.offsets)
+        kept = np.random.default_rng(seed).permutation(len(lengths)) < size
+        return Tagged(self.names, self.tags[np.repeat(kept, lengths)], offsets_of(lengths[kept]))
+
     @property
     def longest(self) -> int:
         return int(np.diff(self.offsets).max(initial=1))
@@ -81,7 +87,7 @@ class Parsing:
         tags = tags_of(sentences)
         numbers = numbered(tags, names)
         known, words = numbers >= 0, is_word(tags)
-        if words.sum() >= 100 and known.sum() < 0.15 * words.sum():
+        if words.sum() >= 100 and known.sum() < words.sum() / 3:
             met = ", ".join(tags[words & ~known].compact().values.to_pylist()[:5])
             raise DtError(
                 f"The text has tags such as {met}, but the parser was trained on {', '.join(names[:5])} and the like. "

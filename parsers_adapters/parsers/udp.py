@@ -7,7 +7,7 @@ from tqdm import trange
 
 from parsers_adapters.arrays import Floats, Ints, kernel
 from parsers_adapters.parsers.base import Corpus
-from parsers_adapters.parsers.dmv import EMPTY, HEAD, DmvParser, Grammar, descend, inside
+from parsers_adapters.parsers.dmv import EMPTY, HEAD, SUM, DmvParser, Grammar, descend, inside
 from parsers_adapters.parsers.reducibility import MEAN_STOP, stop_estimates
 from parsers_adapters.parsers.tagged import ROOT, Tagged, require
 
@@ -31,17 +31,22 @@ class Udp(DmvParser):
         *,
         seed: int = 0,
         max_length: int = 25,
+        max_sentences: int = 100_000,
         iterations: int = 200,
         shortest_reducible: int = 10,
         beta: float = 1 / 3,
         child_alpha: float = 50.0,
         stop_alpha: float = 1.0,
     ) -> Self:
-        """The model is the mean of the counts over the second half of the iterations."""
-        require(iterations >= 1, "iterations", "at least 1")
+        """The model is the mean of the counts over the second half of the iterations.
+
+        Trees are sampled for at most `max_sentences`; reducibility, which needs far more text, uses all of it.
+        """
+        require(min(iterations, max_sentences) >= 1, "iterations or max_sentences", "at least 1")
+        seed %= 2**64
         require(0 <= beta <= 1, "beta", "from 0 to 1")
         require(0 < child_alpha < np.inf and 0 < stop_alpha < np.inf, "child_alpha or stop_alpha", "above 0")
-        words = Tagged.for_training(corpus, max_length)
+        words = Tagged.for_training(corpus, max_length).sample(max_sentences, seed)
         stops = stop_estimates(corpus, words.names, shortest_reducible)
         sampler = Sampler(words, Prior(stops, float(beta), float(child_alpha), float(stop_alpha)), seed)
         mean = Grammar.filled(0, len(words.names), 2)
@@ -59,7 +64,7 @@ class Sampler:
     """A tree for each sentence, at first a random one, and the counts of their events."""
 
     def __init__(self, words: Tagged, prior: Prior, seed: int) -> None:
-        self.words, self.prior, self.random = words, prior, np.random.default_rng(seed % 2**64)
+        self.words, self.prior, self.random = words, prior, np.random.default_rng(seed)
         self.counts = Grammar.filled(0, len(words.names), 2)  # of `arc`, valence 0 alone is used
         self.grammar = Grammar.filled(1, len(words.names), 2)
         self.tree = np.empty((len(words.tags), 3), np.int64)
@@ -135,6 +140,6 @@ def _sweep(
                 if estimated_for[tag] != i:
                     estimated_for[tag] = i
                     estimate(counts, prior, tag, grammar)
-        inside(sentence, grammar, ones, chart, np.bool_(False))
+        inside(sentence, grammar, ones, chart, SUM)
         descend(sentence, grammar, ones, chart, draws[2 * start : 2 * end], tree)
         _count(sentence, tree, 1.0, counts)
