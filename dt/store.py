@@ -21,6 +21,7 @@ from parsers_adapters.storage import Location, PathLike
 log = logging.getLogger("dt")
 
 MANIFEST = "manifest.json"
+WORK_VERSION = 1  # of the files in a draft; a run does not resume from another
 OWN_FILE = re.compile(r"[\w-]+/part-\d{5}-[0-9a-f]{8}\.\w+")
 
 Manifest = dict[str, Any]
@@ -119,7 +120,9 @@ def drafting(output: PathLike | Location, overwrite: bool, plan: object = None) 
     mounted = output.is_local and os.path.ismount(output.path)
     folder = output / ".draft" if mounted else output.sibling(f".{output.base}.draft")
     with _naming_faults(output), _locked(folder, output):
-        draft = _begin(output, folder, None if plan is None else json.dumps(plan, default=str), overwrite)
+        draft = _begin(
+            output, folder, None if plan is None else json.dumps([WORK_VERSION, plan], default=str), overwrite
+        )
         try:
             yield draft
         except BaseException as error:

@@ -78,8 +78,10 @@ def load(piece: Piece, settings: ReadSettings) -> Iterator[Piece]:
                 yield from load_parquet(input, file, range(piece.start, piece.end))
         else:
             with location.open() as file:
-                start, end = (_boundary(input, file, at) for at in (piece.start, piece.end))
-                yield replace(piece, start=start, content=file.read_at(end - start, start))
+                # A piece in the middle of a very long line has no content, and need not find the line's end.
+                start = _boundary(input, file, piece.start, 2 * PIECE_BYTES)
+                if start is not None and (end := _boundary(input, file, piece.end)):
+                    yield replace(piece, start=start, content=file.read_at(end - start, start))
 
 
 def load_parquet(input: Input, file: Any, row_groups: range | None = None) -> Iterator[Piece]:
@@ -185,7 +187,7 @@ def _check_parser(text: bytes, source: str) -> None:
         )
 
 
-def _boundary(input: Input, file: Any, at: int) -> int:
+def _boundary(input: Input, file: Any, at: int, reach: int = 2 * MAX_RECORD_BYTES) -> int | None:
     """The first place after `at` where the file may be cut. Both pieces that meet there find the same place."""
     if at == 0 or at >= input.size:
         return min(at, input.size)
@@ -194,6 +196,8 @@ def _boundary(input: Input, file: Any, at: int) -> int:
         _check_record(input, min(window, input.size - at))
         if at + window >= input.size:
             return input.size
+        if window >= reach:
+            return None
         window *= 4
     return at + found.end()
 

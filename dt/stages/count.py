@@ -56,7 +56,7 @@ class Count:
     phrases: Phrases | None = None
 
     def __call__(self, part: int, pieces: Iterator[Piece]) -> Iterator[tuple[int, Any]]:
-        report = Read()
+        report, tokens = Read(), 0
         waiting: list[Batch] = []
         for piece in pieces:
             input, totals = piece.input, report.totals[piece.input.name]
@@ -73,11 +73,10 @@ class Count:
                     new = self._batch(sentences, {names[name]: each for name, each in arcs.items()})
                 except DtError as error:
                     raise DtError(f"{input.name}: {error}") from None
-                if waiting and (
-                    new.arcs.keys() != waiting[0].arcs.keys()
-                    or sum(len(each.terms) for each in waiting) > self.batch_tokens
-                ):
+                if waiting and (new.arcs.keys() != waiting[0].arcs.keys() or tokens > self.batch_tokens):
                     yield from self._send(waiting)
+                    tokens = 0
+                tokens += len(new.terms)
                 waiting.append(new)
         if waiting:
             yield from self._send(waiting)

@@ -41,8 +41,8 @@ def _count(text: str) -> int:
 
 
 def _recognise(lines: list[str]) -> bool:
-    """Only rows with an `@` in the feature, or with a count, are surely pairs and not labelled text."""
-    marked = mostly(r"[^\t]+\t[^\t]*@[^\t]*(?:\t *[\d.]+)?\s*$", lines)
+    """Rows are surely pairs, not labelled text, if the feature has an `@`, a count or no spaces."""
+    marked = mostly(r"[^\t]+\t(?:[^\t]*@[^\t]*|(?![\d.]+\s*$)[^\s\u0e00-\uffff]+)(?:\t *[\d.]+)?\s*$", lines)
     counted = mostly(r"[^\t]+\t[^\t ]+(?: [^\t ]+){0,2}\t *[\d.]+\s*$", lines)
     return (marked or counted) and not mostly(r"\d+\t", lines)
 

@@ -1,0 +1,124 @@
+"""The compose file's cluster on loopback. Its workers have the libraries, but not this project."""
+
+import json
+import os
+import shlex
+import socket
+import subprocess
+import sys
+import sysconfig
+import time
+import urllib.request
+import venv
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pyspark
+import yaml
+
+ROOT = Path(__file__).parent.parent
+SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+SPARK_HOME = Path(pyspark.__file__).parent
+
+
+def python_with_libraries(folder):
+    """A new environment that borrows our libraries. Their .pth files are not run, so the project is absent."""
+    venv.create(folder, symlinks=True)
+    packages = next(folder.glob("lib/python*/site-packages"))
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "bin/python"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return str(server.getsockname()[1])
+
+
+def end(process):
+    """Kill a process that we started, with its descendants."""
+    with suppress(psutil.NoSuchProcess):
+        for each in [*psutil.Process(process.pid).children(recursive=True), process]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+    process.wait()
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+
+
+@dataclass
+class Cluster:
+    folder: Path
+    environment: dict
+    port: str
+    web_port: str
+    workers: list
+
+    def command(self, text, work="work"):
+        """A command of the compose file, with only its hosts, ports and paths changed."""
+        for old, new in {
+            "master:7077": f"127.0.0.1:{self.port}",
+            "--host master --port 7077": f"--host 127.0.0.1 --port {self.port}",
+            "--webui-port 8080": f"--webui-port {self.web_port}",
+            "/tmp/spark": shlex.quote(str(self.folder / work)),
+            "/app": shlex.quote(str(ROOT)),
+        }.items():
+            text = text.replace(old, new)
+        program, *arguments = shlex.split(text)
+        return [str(SPARK_HOME / "bin" / program), *arguments]
+
+    def submit(self, *arguments, job="build", conf=()):
+        program, *rest = self.command(SERVICES["build"]["entrypoint"].replace("build.py", f"{job}.py"))
+        # Unlike in the containers, the workers may register after a small job has finished.
+        settings = [
+            "spark.ui.enabled=false",
+            "spark.scheduler.minRegisteredResourcesRatio=1",
+            "spark.cores.max=2",
+            *conf,
+        ]
+        options = [word for each in settings for word in ("--conf", each)]
+        return subprocess.Popen(
+            [program, *options, *rest, *map(str, arguments)],
+            env=self.environment, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+        )  # fmt: skip
+
+    def run(self, *arguments, **options):
+        process = self.submit(*arguments, **options)
+        output = process.communicate(timeout=1800)[0]
+        assert process.returncode == 0, output[-4000:]
+        return output
+
+    def alive(self):
+        with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{self.web_port}/json/", timeout=5) as page:
+            return json.load(page)["aliveworkers"]
+
+
+@contextmanager
+def standalone(folder):
+    python = python_with_libraries(folder / "env")
+    assert subprocess.run([python, "-c", "import dt"], cwd=folder, capture_output=True).returncode
+    environment = os.environ | SERVICES["master"]["environment"]
+    environment |= {"SPARK_HOME": str(SPARK_HOME), "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1"}
+    environment |= {"PYSPARK_PYTHON": str(python), "PYSPARK_DRIVER_PYTHON": sys.executable}
+    environment |= {"SPARK_LOCAL_DIRS": str(folder / "shuffle"), "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}
+    environment.pop("PYTHONPATH", None)
+    cluster = Cluster(folder, environment, free_port(), free_port(), [])
+    started = []
+    try:
+        for name in ("master", "worker-1", "worker-2"):
+            with (folder / f"{name}.log").open("w") as log:
+                command = cluster.command(SERVICES[name]["command"], name)
+                started.append(subprocess.Popen(command, env=environment, cwd=folder, stdout=log, stderr=log))
+            wait_for(lambda: cluster.alive() is not None)
+        cluster.workers += started[1:]
+        wait_for(lambda: cluster.alive() == 2)
+        yield cluster
+    finally:
+        for process in started:
+            end(process)

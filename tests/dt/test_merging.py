@@ -1,0 +1,75 @@
+import pytest
+
+import dt
+from dt import DtError
+from tests import naive
+
+
+@pytest.fixture(scope="module")
+def texts(sample, tmp_path_factory):
+    folder, lines = tmp_path_factory.mktemp("texts"), sample.read_text("utf-8").splitlines(True)
+    for i, name in enumerate("ab"):
+        (folder / f"{name}.txt").write_text("".join(lines[i:1600:2]), "utf-8")
+    return folder / "a.txt", folder / "b.txt"
+
+
+def expected(files, sources, **options):
+    sentences = [line.split() for file in files for line in file.read_text("utf-8").splitlines()]
+    return naive.thesaurus(*naive.count(sentences, sources), **options)
+
+
+def build(corpus, output, **options):
+    return dt.build(corpus, output, **{"tokenizer": "whitespace", **options})
+
+
+def test_sources_and_corpora_merge_to_one_build_over_everything(texts, engine, tmp_path):
+    models = [
+        build(texts, tmp_path / "1", features="bigram", partitions=3),
+        build(texts[0], tmp_path / "2", features="trigram", partitions=1),
+        build(texts[1], tmp_path / "3", features="trigram", partitions=2),
+    ]
+    merged = dt.merge(models, tmp_path / "m", **engine)
+    naive.assert_same(tmp_path / "m", expected(texts, ["bigram", "trigram"]))
+    assert merged.manifest["sources"] == ["bigram", "trigram"]
+
+
+def test_one_model_is_pruned_anew_in_place_and_keeps_its_other_settings(texts, tmp_path):
+    build(texts[0], tmp_path / "m", min_pair_count=2, neighbors=7)
+    dt.merge(tmp_path / "m", tmp_path / "m", overwrite=True, min_pair_count=1, significance="ll")
+    naive.assert_same(tmp_path / "m", expected(texts[:1], ["bigram", "trigram"], neighbors=7, significance="ll"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"term": "lower"}, "--term form.*--term lower"),
+        ({"tokenizer": "words"}, "--tokenizer"),
+        ({"neighbors": 3}, "--neighbors"),
+    ],
+)
+def test_models_that_disagree_are_refused(texts, tmp_path, options, message):
+    models = [build(texts[0], tmp_path / "1"), build(texts[1], tmp_path / "2", **options)]
+    with pytest.raises(DtError, match=message):
+        dt.merge(models, tmp_path / "m")
+
+
+def test_the_same_text_is_recognised_in_another_order_and_other_files(texts, tmp_path):
+    lines = [line for file in texts for line in file.read_text("utf-8").splitlines()]
+    (tmp_path / "both.txt").write_text("\r\n".join(reversed(lines)), "utf-8")
+    whole = build(texts, tmp_path / "1")
+    for other in (build(tmp_path / "both.txt", tmp_path / "2"), build(texts[0], tmp_path / "3"), whole):
+        with pytest.raises(DtError, match=r"same text.*bigram"):
+            dt.merge([whole, other], tmp_path / "m")
+    assert dt.merge([whole, whole], tmp_path / "m", allow_repeats=True).frequency("the") == 2 * whole.frequency("the")
+
+
+def test_two_parsers_files_need_their_own_source_names(texts, tmp_path):
+    sentences = [line.split() for line in texts[0].read_text("utf-8").splitlines()]
+    for name, head in (("left", lambda i, n: i), ("right", lambda i, n: (i + 2) % (n + 1))):
+        rows = (f"{i + 1}\t{w}\t_\t_\t_\t_\t{head(i, len(s))}\tx\t_\t_\n" for s in sentences for i, w in enumerate(s))
+        (tmp_path / f"{name}.conll").write_text("".join(rows), "utf-8")
+    left, right = (build(tmp_path / f"{name}.conll", tmp_path / name) for name in ("left", "right"))
+    with pytest.raises(DtError, match=r"source deps.*--source"):
+        dt.merge([left, right], tmp_path / "m")
+    right = build(tmp_path / "right.conll", tmp_path / "right", source="malt", overwrite=True)
+    assert dt.merge([left, right], tmp_path / "m").manifest["sources"] == ["deps", "malt"]
