@@ -23,7 +23,7 @@ from parsers_adapters.storage import PathLike
 from parsers_adapters.wordlists import read_words
 
 DEFAULT_FEATURES = {"text": ("bigram", "trigram"), "parsed": ("deps",), "pairs": ("pairs",)}
-MEMORY_PER_PAIR = 45  # bytes in process, for each occurrence of a pair in the corpus
+MEMORY_PER_PAIR = 24  # bytes in process, for each occurrence of a pair in the corpus
 
 
 def build(corpus: Any, output: PathLike, *, spark: Any = None, **options: Any) -> Thesaurus:

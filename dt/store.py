@@ -119,7 +119,7 @@ def drafting(output: PathLike | Location, overwrite: bool, plan: object = None) 
     # A mount point, such as a container's volume, has nothing writable beside it.
     mounted = output.is_local and os.path.ismount(output.path)
     folder = output / ".draft" if mounted else output.sibling(f".{output.base}.draft")
-    with _naming_faults(output), _locked(folder, output):
+    with naming_faults(output), locked(folder, output):
         draft = _begin(
             output, folder, None if plan is None else json.dumps([WORK_VERSION, plan], default=str), overwrite
         )
@@ -173,7 +173,7 @@ def _check_output(output: Location, overwrite: bool) -> None:
 
 
 @contextmanager
-def _locked(folder: Location, output: Location) -> Iterator[None]:
+def locked(folder: Location, output: Location) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     with ExitStack() as stack:
@@ -188,7 +188,7 @@ def _locked(folder: Location, output: Location) -> Iterator[None]:
 
 
 @contextmanager
-def _naming_faults(output: Location) -> Iterator[None]:
+def naming_faults(output: Location) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -47,10 +47,10 @@ class _Native:
         for each in arguments:
             if isinstance(each, np.ndarray):
                 assert each.ndim == 1 or each.flags.c_contiguous
-                kinds.append((each.dtype.name, each.ndim, 0 if each.flags.c_contiguous else each.strides[0]))
+                kinds.append((each.dtype.str, each.ndim, 0 if each.flags.c_contiguous else each.strides[0]))
                 values += [each.ctypes.data, *each.shape]
             else:
-                kinds.append(("float64" if isinstance(each, float) else "int64", 0, 0))
+                kinds.append(("f8" if isinstance(each, float) else "i8", 0, 0))
                 values.append(each if isinstance(each, float) else int(each))
         signature = tuple(kinds)
         with _lock:
@@ -69,7 +69,7 @@ class _Native:
         """The function, and the object that owns its code."""
         types: list[Any] = []
         for dtype, dimensions, _ in signature:
-            scalar = ctypes.c_double if dtype == "float64" else ctypes.c_int64
+            scalar = ctypes.c_double if dtype == "f8" else ctypes.c_int64
             types += [ctypes.c_void_p, *[ctypes.c_int64] * dimensions] if dimensions else [scalar]
         prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *types)
 

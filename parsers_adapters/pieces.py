@@ -51,8 +51,13 @@ def cut(input: Input, settings: ReadSettings) -> list[Piece]:
         return [Piece(input, input.size // groups, group, group + 1) for group in range(groups)]
     if input.location.compression or settings.encoding != "utf-8":
         return [Piece(input, input.size)]
-    starts = range(0, input.size, PIECE_BYTES)
-    return [Piece(input, min(PIECE_BYTES, input.size - start), start, start + PIECE_BYTES) for start in starts]
+    step = _piece_bytes(input)
+    return [Piece(input, min(step, input.size - start), start, start + step) for start in range(0, input.size, step)]
+
+
+def _piece_bytes(input: Input) -> int:
+    """CoNLL spends many bytes on a token. A small file is still cut, so that all cores get some."""
+    return min(PIECE_BYTES * (4 if input.kind == "parsed" else 1), max(input.size // 4 + 1, PIECE_BYTES // 4))
 
 
 def cut_table(input: Input, table: Any) -> list[Piece]:
@@ -63,7 +68,7 @@ def cut_table(input: Input, table: Any) -> list[Piece]:
 
 
 def load(piece: Piece, settings: ReadSettings) -> Iterator[Piece]:
-    """The piece's content, as pieces of about PIECE_BYTES."""
+    """The piece's content, in pieces of a few megabytes."""
     input, location = piece.input, piece.input.location
     if piece.content is not None:
         yield piece
@@ -79,7 +84,7 @@ def load(piece: Piece, settings: ReadSettings) -> Iterator[Piece]:
         else:
             with location.open() as file:
                 # A piece in the middle of a very long line has no content, and need not find the line's end.
-                start = _boundary(input, file, piece.start, 2 * PIECE_BYTES)
+                start = _boundary(input, file, piece.start, 2 * (piece.end - piece.start))
                 if start is not None and (end := _boundary(input, file, piece.end)):
                     yield replace(piece, start=start, content=file.read_at(end - start, start))
 
@@ -93,14 +98,13 @@ def load_stream(input: Input, stream: Any, settings: ReadSettings) -> Iterator[P
     boundary = FORMATS[input.format].boundary
     # Bytes that the encoding lacks become invalid UTF-8, which `read` reports with its line.
     decoder = codecs.getincrementaldecoder(settings.encoding)("dt-mark") if settings.encoding != "utf-8" else None
+    step = _piece_bytes(input)
     pending, line, more = bytearray(), 0, True
     while more:
-        more = stream.read(PIECE_BYTES)
-        searched = max(len(pending) - 64, PIECE_BYTES // 2)
+        more = stream.read(step)
+        searched = max(len(pending) - 64, step // 2)
         pending += decoder.decode(more, not more).encode(errors="surrogatepass") if decoder else more
-        found = boundary.search(pending, max(searched, len(pending) - PIECE_BYTES // 16)) or boundary.search(
-            pending, searched
-        )
+        found = boundary.search(pending, max(searched, len(pending) - step // 16)) or boundary.search(pending, searched)
         end = len(pending) if not more else found.end() if found else 0
         _check_record(input, len(pending))
         if end:

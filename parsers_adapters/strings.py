@@ -12,6 +12,7 @@ from parsers_adapters.arrays import Bools, Bytes, Ints, offsets_of
 from parsers_adapters.native import native
 
 Strings = Any  # an Arrow array of type large_string, without nulls
+PADDING = 9
 
 
 def strings(values: Sequence[str]) -> Strings:
@@ -61,8 +62,8 @@ class Coded:
     def of_spans(cls, data: Bytes, starts: Ints, ends: Ints) -> Self:
         """Encode `data[starts[i]:ends[i]]` for each i. Values come in order of first appearance."""
         codes, offsets = np.empty(len(starts), np.int32), np.empty(len(starts) + 1, np.int64)
-        text = np.empty(int(ends.sum() - starts.sum()) + 9, np.uint8)
-        spans = _windows(np.concatenate([data, np.zeros(9, np.uint8)])), starts, ends
+        text = np.empty(int(ends.sum() - starts.sum()) + PADDING, np.uint8)
+        spans = _windows(data if ends.max(initial=0) + PADDING <= len(data) else padded(data)), starts, ends
         slots = np.zeros(0, np.uint64)
         offsets[0], done = 0, np.zeros(2, np.int64)
         while done[0] < len(codes):  # a table that is no larger than needed stays in the processor's cache
@@ -88,7 +89,8 @@ class Coded:
         return len(self.codes)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Coded":
-        return Coded(self.codes[rows], self.values)
+        numbered = isinstance(rows, np.ndarray) and rows.dtype != bool  # `take` is the faster for those
+        return Coded(self.codes.take(rows) if numbered else self.codes[rows], self.values)
 
     def renamed(self, values: Strings | Sequence[str]) -> "Coded":
         """The same rows under new values, some of which may now be equal."""
@@ -97,6 +99,8 @@ class Coded:
 
     def map(self, function: Callable[[str], str], where: Bools | None = None) -> "Coded":
         """Apply a Python function once to each value, or to those marked in `where`."""
+        if where is not None and not where.any():
+            return self
         mask = pa.array(np.ones(len(self.values), bool) if where is None else where)
         old = self.values.filter(mask).to_pylist()
         new = [function(value) for value in old]
@@ -104,7 +108,7 @@ class Coded:
 
     def lookup(self, function: Callable[[str], Any], dtype: type) -> Any:
         """An array with the function's result for each row, calling it once per value."""
-        return np.array([function(value) for value in self.values.to_pylist()], dtype)[self.codes]
+        return np.array([function(value) for value in self.values.to_pylist()], dtype).take(self.codes, 0)
 
     def compact(self) -> "Coded":
         """Without the values that no row uses."""
@@ -124,6 +128,11 @@ class Coded:
 
     def to_list(self) -> list[str]:
         return list(self.values.take(self.codes).to_pylist())
+
+
+def padded(data: Bytes) -> Bytes:
+    """With room to read a whole window at the very end. `of_spans` makes this copy if its caller has not."""
+    return np.concatenate([data, np.zeros(PADDING, np.uint8)])
 
 
 def _windows(data: Bytes) -> Ints:

@@ -9,10 +9,11 @@ from typing import Literal
 
 import numpy as np
 
-from parsers_adapters.arrays import Ints
+from parsers_adapters.arrays import Bytes, Ints
+from parsers_adapters.native import native
 from parsers_adapters.sentences import Pairs, Sentences
 from parsers_adapters.settings import ReadSettings
-from parsers_adapters.strings import Coded
+from parsers_adapters.strings import Coded, padded
 
 LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 BLANK_LINE = re.compile(rb"(?:\r?\n|\r(?!\n))[ \t]*(?:\r?\n|\r(?=[^\n]))")
@@ -49,12 +50,11 @@ class Fields:
     """Tab-separated lines, split without copying. `lines` numbers those that are not blank."""
 
     def __init__(self, text: bytes) -> None:
-        self.data = np.frombuffer(text, np.uint8)
-        stops = np.flatnonzero(self.data - np.uint8(9) < 2)  # tabs and newlines
-        self._bounds = np.concatenate([[-1], stops])
-        self._first = np.concatenate([[0], np.flatnonzero(self.data[stops] == 10) + 1])
+        self.data = padded(np.frombuffer(text, np.uint8))
+        self._bounds, first = (np.empty(len(self.data), np.int32) for _ in range(2))
+        self._first = first[: _split(self.data, self._bounds, first) + 1]
         self.widths = np.diff(self._first)
-        self.starts = self._bounds[self._first] + 1
+        self.starts = self._bounds.take(self._first) + np.int64(1)
 
     @cached_property
     def lines(self) -> Ints:
@@ -65,8 +65,30 @@ class Fields:
 
     def column(self, index: int | Ints, lines: Ints) -> Coded:
         """That field of each of the lines, which must all have it."""
-        at = self._first[lines] + index
-        return Coded.of_spans(self.data, self._bounds[at] + 1, self._bounds[at + 1])
+        starts, ends = np.add(self._first.take(lines), index, dtype=np.int64), np.empty(len(lines), np.int64)
+        _spans(self._bounds, starts, ends)
+        return Coded.of_spans(self.data, starts, ends)
+
+
+@native
+def _spans(bounds: Ints, starts: Ints, ends: Ints) -> None:
+    """`starts` comes with the fields' numbers."""
+    for i in range(len(starts)):
+        starts[i], ends[i] = bounds[starts[i]] + 1, bounds[starts[i] + 1]
+
+
+@native
+def _split(data: Bytes, bounds: Ints, first: Ints) -> int:
+    """Field i lies between `bounds[i]` and the next, and line j starts with field `first[j]`. Returns the lines."""
+    bounds[0], first[0] = -1, 0
+    fields = lines = np.uint64(1)
+    for at in range(len(data)):
+        bounds[fields] = at
+        fields += np.uint64(np.uint8(data[at] - 9) < 2)  # a tab or a newline
+    for field in range(1, fields):
+        first[lines] = field
+        lines += np.uint64(data[np.uint32(bounds[field])] == 10)
+    return np.int64(lines) - 1
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from parsers_adapters.tokenizers import composed
 NO_HEAD, NOT_A_WORD, INVALID = -1, -2, -3
 FIRST_TOKEN = re.compile(rb"[\r\n](?=1[\t ])")
 DEPS = 8
+_IS_ROW = np.array([byte not in b"#<" for byte in range(256)])  # not a comment, or markup such as <s>
 
 
 @dataclass(frozen=True)
@@ -40,30 +41,33 @@ def read(chunk: Chunk, year_2009: bool = False) -> Sentences:
         chunk.text = re.sub(rb"[ \t]+", b"\t", re.sub(rb"(?m)^ +", b"", chunk.text))
     fields = Fields(chunk.text)
     lines = fields.lines
-    lines = lines[~np.isin(fields.data[fields.starts[lines]], list(b"#<"))]  # comments, and markup such as <s>
+    lines = lines[_IS_ROW[fields.data[fields.starts[lines]]]]
     ids = fields.column(0, lines).lookup(_id, np.int64)
     lines, ids = lines[ids != NOT_A_WORD], ids[ids != NOT_A_WORD]
 
     offsets = np.append(np.flatnonzero((ids == 1) | (np.arange(len(ids)) == 0)), len(ids))
     sentence = owners(offsets)
-    good = np.ones(len(offsets) - 1, bool)
+    good, last = np.ones(len(offsets) - 1, bool), fields.widths.take(lines) - 1
 
     def check(faulty: Ints | Bools, cause: str) -> None:
-        tokens = np.arange(len(lines))[faulty]
+        tokens = np.flatnonzero(faulty) if faulty.dtype == bool else faulty
+        if not len(tokens):
+            return
         spoiled, firsts = np.unique(sentence[tokens], return_index=True)
         chunk.reject(lines[tokens[firsts[good[spoiled]]]], cause, "malformed sentences")
         good[spoiled] = False
 
     def column(indices: tuple[int, ...]) -> Coded:
-        chosen = np.minimum(indices[0], fields.widths[lines] - 1)  # short lines are refused below
+        chosen = np.minimum(indices[0], last)  # short lines are refused below
         found = fields.column(chosen, lines)
-        gaps = matches(found.values, r"^(_|-1|)$" if indices == layout.head else "^_?$")
-        if len(indices) > 1 and gaps.any():
-            chosen = np.where(gaps[found.codes], np.minimum(indices[1], fields.widths[lines] - 1), chosen)
-            found = fields.column(chosen, lines)
+        if (
+            len(indices) > 1
+            and (gaps := matches(found.values, "^(_|-1|)$" if indices == layout.head else "^_?$")).any()
+        ):
+            found = fields.column(np.where(gaps[found.codes], np.minimum(indices[1], last), chosen), lines)
         return found.map(str.strip, matches(found.values, "^ | $"))
 
-    check(fields.widths[lines] < layout.width, f"expected at least {layout.width} tab-separated columns")
+    check(last + 1 < layout.width, f"expected at least {layout.width} tab-separated columns")
     check(ids != positions(offsets) + 1, "token ids must count 1, 2, 3, ... in each sentence")
     forms = column((1,))
     check(matches(forms.values, "^$")[forms.codes], "the word is empty")
@@ -77,7 +81,7 @@ def read(chunk: Chunk, year_2009: bool = False) -> Sentences:
     check(_in_cycle(arcs, len(lines), int(length.max(initial=1))), "the heads form a cycle")
 
     # Links that are no tree stand in the DEPS column, with the head left out.
-    linked = np.flatnonzero((heads == NO_HEAD) & (fields.widths[lines] > DEPS) & (not year_2009))
+    linked = np.flatnonzero((heads == NO_HEAD) & (last >= DEPS) & (not year_2009))
     if len(linked):
         rows, bases, labels = _links(fields.column(DEPS, lines[linked]))
         tokens = linked[rows]

@@ -1,0 +1,89 @@
+"""How the build on Spark grows from 1M real to 10M synthetic sentences, and 1M on executors with little memory.
+
+usage: python bench/scale.py CORPUS_FOLDER WORK_FOLDER [growth] [capped]
+"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+from threading import Event, Thread
+
+import duckdb
+from measure import DT, measure, tokenized
+
+from dt import Thesaurus
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+from tests.cluster import standalone
+
+corpus, work = map(Path, sys.argv[1:3])
+wanted = sys.argv[3:] or ["growth", "capped"]
+tokens = tokenized(corpus, work, 1_000_000)
+OPTIONS = ["--tokenizer", "whitespace", "--overwrite"]
+
+
+def size(folder: Path) -> int:
+    total = 0
+    for root, _, names in os.walk(folder):
+        for name in names:
+            total += os.path.getsize(path) if os.path.exists(path := os.path.join(root, name)) else 0
+    return total
+
+
+def build(source: Path, model: Path) -> dict[str, float]:
+    shuffled, done = [0], Event()
+    with tempfile.TemporaryDirectory(dir=work) as scratch:
+
+        def watch() -> None:
+            while not done.wait(2):
+                shuffled.append(size(Path(scratch)))
+
+        Thread(target=watch, daemon=True).start()
+        cost = measure(DT, "build", source, "-o", model, *OPTIONS, "--master", "local[*]", SPARK_LOCAL_DIRS=scratch)
+        done.set()
+    manifest = Thesaurus.open(model).manifest
+    overlaps = f"select sum(n * n) from (select count(*) n from '{model}/features/*' group by source, feature)"
+    return {
+        "seconds": cost.seconds,
+        "memory GB": cost.gigabytes,
+        "shuffle GB": max(shuffled) / 1e9,
+        "model GB": size(model) / 1e9,
+        "tokens": sum(input["tokens"] for input in manifest["inputs"]),
+        **manifest["rows"],
+        "overlaps": duckdb.sql(overlaps).fetchall()[0][0],
+        **{f"{stage} s": seconds for stage, seconds in manifest["seconds"].items()},
+        "index blocks": manifest["index_blocks"],
+    }
+
+
+if "growth" in wanted:
+    if not (work / "synthetic/synthetic-9.txt").exists():
+        print(measure(sys.executable, Path(__file__).with_name("synthetic.py"), tokens, work / "synthetic", 10).output)
+    small, large = build(tokens, work / "1m"), build(work / "synthetic", work / "10m")
+    for name in small:
+        print(f"{name:14} {small[name]:18,.1f} {large[name]:18,.1f} {large[name] / small[name]:6.1f} x", flush=True)
+    shutil.rmtree(work / "10m")
+
+if "capped" in wanted:
+    measure(DT, "build", tokens, "-o", work / "1m", *OPTIONS)
+    with tempfile.TemporaryDirectory(dir=work) as scratch, standalone(Path(scratch).resolve()) as cluster:
+        start, capped = time.perf_counter(), (work / "capped").resolve()
+        cluster.run(
+            tokens.resolve(), "-o", capped, *OPTIONS, "--task-memory", 200, conf=["spark.executor.pyspark.memory=1500m"]
+        )
+        print(
+            f"capped: {time.perf_counter() - start:.0f} s in",
+            json.dumps(Thesaurus.open(capped).manifest["index_blocks"]),
+            "blocks",
+        )
+    for table in ("terms", "counts", "features", "neighbors"):
+        a, b = (f"(from '{model}/{table}/*')" for model in (work / "1m", capped))
+        print(
+            table,
+            "rows that differ:",
+            duckdb.sql(f"select count(*) from (({a} except all {b}) union all ({b} except all {a}))").fetchall()[0][0],
+        )
