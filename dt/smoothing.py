@@ -65,6 +65,8 @@ class Member:
 class Smoothed:
     """A pair's score combines the members' standardised scores. Its terms are the members' words, without tags."""
 
+    takes_tags = True  # `car#NOUN` is passed on to members that have tags
+
     def __init__(self, members: Sequence[Member], method: str, manifest: Mapping[str, Any] | None = None) -> None:
         if method not in METHODS:
             raise DtError(f"--method must be one of {', '.join(METHODS)}, not {method!r}.")
@@ -140,7 +142,7 @@ class Smoothed:
         """Each word's largest frequency in a member."""
         largest: dict[str, int] = {}
         for words in (member.words for member in self.members):
-            own, frequencies = dict[str, int](), words.model.frequencies()
+            own, frequencies = dict[str, int](), words.frequencies
             for term in words.model.terms():
                 word = words.split(term)[0]
                 own[word] = own.get(word, 0) + frequencies.get(term, 0)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from dt.models import Model
@@ -48,7 +48,7 @@ class Words:
 
     def terms(self, word: str) -> list[str]:
         """The terms for a word as written, most frequent first. Without a tag, it stands for any part of speech."""
-        if word in self._known or ("#" in word and word in self.model):  # a smoothed model takes tags, but lists none
+        if word in self._known or (getattr(self.model, "takes_tags", False) and word in self.model):
             return [word]
         word, part = split_tag(word)
         if not self._pattern:
@@ -57,7 +57,9 @@ class Words:
         return [term for term, its_word, its_part in variants if its_word == word and part in (None, its_part)]
 
     def frequency(self, word: str) -> int:
-        return sum(map(self.model.frequency, self.terms(word) or [word]))
+        return sum(self.frequencies.get(term, 0) for term in self.terms(word)) or self.frequencies.get(
+            split_tag(word)[0], 0
+        )
 
     def commonest(self, word: str) -> str:
         """The word in the letter case that the model saw most often."""
@@ -98,9 +100,13 @@ class Words:
         return self.best(first, second)
 
     @cached_property
+    def frequencies(self) -> Mapping[str, int]:
+        return self.model.frequencies()
+
+    @cached_property
     def by_frequency(self) -> list[str]:
         """The terms, most frequent first. Files of vectors have no counts, but are usually in that order."""
-        frequencies = self.model.frequencies()
+        frequencies = self.frequencies
         return sorted(self._terms, key=lambda term: -frequencies.get(term, 0))
 
     @cached_property

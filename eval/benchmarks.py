@@ -18,7 +18,8 @@ T = TypeVar("T")
 SEPARATORS = "\t;:,| "
 MAX_PREAMBLE = 6  # lines of title and header
 TAG = re.compile(r"[nvajr]|noun|verb|adj(ective)?|adv(erb)?|nn|vb|jj|", re.IGNORECASE)
-WORD_HEADING = re.compile(r"(word|wort|term|lemma|w)[ _.-]?[12ab]", re.IGNORECASE)
+NO_NUMBER = re.compile(r"\d[.,]\d|^#.*[!?]$|^[#+-]?(nan|n/?a|inf(inity)?|null|none)$", re.IGNORECASE)
+WORD_HEADING = re.compile(r"[# ]*(word|wort|term|lemma|w)[ _.-]?[12ab]", re.IGNORECASE)
 SCORE_HEADING = re.compile(r"sim|score|mean|average|avg|rating|value|gold|human|related|wert", re.IGNORECASE)
 NOT_SCORE_HEADING = re.compile(r"\bsd|std|dev|var|assoc|\bid\b", re.IGNORECASE)
 
@@ -48,7 +49,7 @@ def read_pairs(path: PathLike, score_column: str | None = None) -> list[Pair]:
     def pair(fields: list[str]) -> Pair | None:
         if len(fields) <= max(b, score) or not (fields[a] and fields[b] and NUMBER.fullmatch(fields[score])):
             return None
-        return Pair(fields[a], fields[b], float(fields[score].replace(",", ".").replace("−", "-")))
+        return Pair(fields[a], fields[b], _number(fields[score]))
 
     pairs = table.items(pair)
     spell = _tag_speller([word for each in pairs for word in each[:2]])
@@ -63,7 +64,7 @@ def _has_decimal_commas(table: "_Table", score: int) -> bool:
 
 def _score_column(table: "_Table", after: int, wanted: str | None) -> int:
     if wanted is not None:
-        columns = {heading.lower(): column for column, heading in enumerate(table.header)}
+        columns = {heading.lstrip("# ").lower(): column for column, heading in enumerate(table.header)}
         column = int(wanted) - 1 if wanted.isdecimal() else columns.get(wanted.lower(), -1)
         if column not in table.numbers:
             raise DtError(f"{table.name} has no column {wanted!r} of numbers.")
@@ -95,7 +96,8 @@ def read_questions(path: PathLike) -> list[Question]:
             return None
         candidates, given = tuple(fields[column] for column in columns), fields[answer].lower()
         if answer in table.numbers:
-            keys = {f"{place + start}{end}": place for place in range(len(columns)) for end in ("", ".0", ",0")}
+            given = f"{_number(given):g}" if NUMBER.fullmatch(given) else given
+            keys = {str(place + start): place for place in range(len(columns))}
         else:
             keys = {chr(ord("a") + place): place for place in range(len(columns))}
             keys |= {candidate.lower(): place for place, candidate in enumerate(candidates)}
@@ -151,24 +153,24 @@ class _Table:
         if len(words) < least_words:
             raise DtError(f"{location}: expected {expected} on each line, separated by tabs, commas or the like.")
 
-        preamble = (fields for _, fields in split[:MAX_PREAMBLE] if len(fields) >= width)
-        header = next(
-            (fields for fields in preamble if numbers and any(_count_words([fields[at]]) for at in numbers)), []
-        )
-        return _Table(location.name, expected, separator, rows, [each.lstrip("# ") for each in header], words, numbers)
+        # A header has names where the items have numbers. Of several such lines, the others are titles.
+        named = [fields for _, fields in split[:MAX_PREAMBLE] if _has_names(fields, numbers)]
+        header = max(named, key=lambda row: (any(map(WORD_HEADING.fullmatch, row)), len(row) == width), default=[])
+        return _Table(location.name, expected, separator, rows, header, words, numbers)
 
     def items(self, parse: Callable[[list[str]], T | None]) -> list[T]:
-        """Every row's item. Only a title or header may fail to be one."""
+        """Every row's item. Only a title, or the header below it, may fail to be one."""
         items: list[T] = []
         skipped: list[list[str]] = []
         for number, fields in self.rows:
-            item = parse(fields)
-            if item is not None:
+            if (item := parse(fields)) is not None:
                 items.append(item)
-            elif not items and len(skipped) < MAX_PREAMBLE and not self._is_broken_item(fields):
-                skipped.append(fields)
-            elif fields not in skipped:
+            elif fields in skipped:  # files were joined
+                continue
+            elif items or len(skipped) == MAX_PREAMBLE or self.header in skipped or self._is_broken_item(fields):
                 raise DtError(f"{self.name}, line {number}: expected {self.expected}, but found {fields}.")
+            else:
+                skipped.append(fields)
         if not items:
             raise DtError(f"{self.name}: expected {self.expected} on each line.")
         for fields in skipped:
@@ -176,10 +178,18 @@ class _Table:
         return items
 
     def _is_broken_item(self, fields: list[str]) -> bool:
-        """A header has names where the items have numbers, and a title does not fill the first two columns of words."""
-        if self.header or not self.numbers or len(fields) <= self.words[1]:
-            return False
-        return not _count_words([fields[at] for at in self.numbers if at < len(fields)])
+        """A title is shorter than an item, unless spaces separate."""
+        least = self.numbers[-1] if self.numbers and self.separator == " " else self.words[1]
+        return bool(self.numbers) and len(fields) > least and not _has_names(fields, self.numbers)
+
+
+def _has_names(fields: list[str], columns: list[int]) -> bool:
+    cells = [fields[at] for at in columns if at < len(fields)]
+    return any(re.search(r"[^\W\d]", cell) and not (NUMBER.fullmatch(cell) or NO_NUMBER.search(cell)) for cell in cells)
+
+
+def _number(cell: str) -> float:
+    return float(cell.replace(",", ".").replace("−", "-"))
 
 
 def _count_words(cells: Sequence[str]) -> int:

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,13 +12,15 @@ from dt.models import Model
 from dt.smoothing import Smoothed, unrelated
 from dt.words import Words
 from eval.benchmarks import Pair, Question
-from eval.statistics import Floats, Measure, bootstrap_test, pearson, spearman
+from eval.statistics import Floats, Measure, bootstrap_test, pearson, ranks
 from parsers_adapters.settings import Options, option
 
 log = logging.getLogger("dt")
 
 FREQUENCY, RANDOM = "control: frequency", "control: random"
-CORRELATIONS = {"pearson": pearson, "spearman": spearman}
+CORRELATIONS: dict[str, Callable[..., Floats]] = {"pearson": np.take, "spearman": ranks}
+
+Models = Mapping[str, Model | Words]  # to score a model again and again, wrap it in `Words` once
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +45,8 @@ class PairScores:
     def measure(self, name: str = "pearson") -> Measure:
         """The correlation on all items, for any selection of them."""
         filled = np.where(np.isnan(self.scores), self.unrelated, self.scores)
-        return lambda items: CORRELATIONS[name](self.ratings[items], filled[items])
+        take = CORRELATIONS[name]
+        return lambda items: pearson(take(self.ratings, items), take(filled, items))
 
     def summary(self, first: "PairScores | None" = None, seed: int = 0) -> dict[str, Any]:
         """The correlations and coverage, and the bootstrap's p-values against `first`."""
@@ -91,19 +94,21 @@ class ChoiceScores:
         }
 
 
-def score_pairs(model: Model, pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS) -> PairScores:
+def score_pairs(model: Model | Words, pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS) -> PairScores:
     asked = _Asked(model, [(pair.a, pair.b) for pair in pairs], settings)
     scores = np.array(asked.similarities(), float)
     return PairScores(_ratings(pairs), scores, unrelated(asked.words.model), asked.recased)
 
 
-def score_choice(model: Model, questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS) -> ChoiceScores:
+def score_choice(
+    model: Model | Words, questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS
+) -> ChoiceScores:
     asked = _Asked(model, _pairs(questions), settings)
     return ChoiceScores.of(questions, asked.similarities(), asked.recased)
 
 
 def pair_controls(
-    models: Mapping[str, Model], pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS
+    models: Models, pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS
 ) -> dict[str, PairScores]:
     """The rarer word's frequency in the first model that has counts, and random numbers."""
     controls = {}
@@ -113,7 +118,7 @@ def pair_controls(
 
 
 def choice_controls(
-    models: Mapping[str, Model], questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS
+    models: Models, questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS
 ) -> dict[str, ChoiceScores]:
     """The most frequent candidate, and what guessing earns on average."""
     pairs, controls = _pairs(questions), {}
@@ -123,17 +128,19 @@ def choice_controls(
 
 
 def evaluate_pairs(
-    models: Mapping[str, Model], pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS
+    models: Models, pairs: Sequence[Pair], settings: BenchmarkSettings = DEFAULTS
 ) -> list[dict[str, Any]]:
     """A row for each model and then each control, tested against the first."""
+    models = {name: _words(model) for name, model in models.items()}
     scores = {name: score_pairs(model, pairs, settings) for name, model in models.items()}
     return _rows(scores | pair_controls(models, pairs, settings), PairScores.summary, settings.seed)
 
 
 def evaluate_choice(
-    models: Mapping[str, Model], questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS
+    models: Models, questions: Sequence[Question], settings: BenchmarkSettings = DEFAULTS
 ) -> list[dict[str, Any]]:
     """A row for each model and then each control, tested against the first."""
+    models = {name: _words(model) for name, model in models.items()}
     scores = {name: score_choice(model, questions, settings) for name, model in models.items()}
     return _rows(scores | choice_controls(models, questions, settings), ChoiceScores.summary, settings.seed)
 
@@ -148,17 +155,12 @@ def _rows(
     return [{"model": name, **summary(each, None if each is first else first, seed)} for name, each in scores.items()]
 
 
-@dataclass
 class _Asked:
     """A benchmark's pairs of words or phrases, spelled as one model spells them."""
 
-    model: Model
-    pairs: Sequence[tuple[str, str]]
-    settings: BenchmarkSettings
-    words: Words = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.words = words = Words(self.model)
+    def __init__(self, model: Model | Words, pairs: Sequence[tuple[str, str]], settings: BenchmarkSettings) -> None:
+        self.words = words = _words(model)
+        self.pairs, self.settings = pairs, settings
         parts = {text: words.of(text) for pair in self.pairs for text in pair}
         written = {word for each in parts.values() for word in each}
         # In a list in the wrong case, a word that the model has as written is likely a rare misspelling there.
@@ -175,22 +177,26 @@ class _Asked:
                 "The model has %d of the words in another letter case, such as %r for %r. --case auto would use those.",
                 *(len(self.unused), other, word),
             )
-        if self.settings.standardize == "benchmark" and isinstance(self.model, Smoothed):
-            self.words = Words(self.model.standardized_on(self.pairs))
+        if self.settings.standardize == "benchmark" and isinstance(self.words.model, Smoothed):
+            self.words = Words(self.words.model.standardized_on(self.pairs))
         return [self.words.best(self.spelled[a], self.spelled[b]) for a, b in self.pairs]
 
 
 def _frequencies(
-    models: Mapping[str, Model], pairs: Sequence[tuple[str, str]], settings: BenchmarkSettings
+    models: Models, pairs: Sequence[tuple[str, str]], settings: BenchmarkSettings
 ) -> list[tuple[int, int]]:
     """Of both sides of each pair. A phrase is as frequent as its rarest word. Empty if no model has counts."""
-    model = next((model for model in models.values() if model.frequencies()), None)
+    model = next((words for words in map(_words, models.values()) if words.frequencies), None)
     if model is None:
         log.info("There is no frequency control, as vector files have no counts.")
         return []
     asked = _Asked(model, pairs, settings)
     counts = {text: min(map(asked.words.frequency, words), default=0) for text, words in asked.spelled.items()}
     return [(counts[a], counts[b]) for a, b in pairs]
+
+
+def _words(model: Model | Words) -> Words:
+    return model if isinstance(model, Words) else Words(model)
 
 
 def _pairs(questions: Sequence[Question]) -> list[tuple[str, str]]:

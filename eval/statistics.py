@@ -42,10 +42,12 @@ def pearson(x: Floats, y: Floats) -> Floats:
     return np.asarray((x * y).sum(-1) / np.sqrt(np.where(constant, np.nan, (x * x).sum(-1) * (y * y).sum(-1))))
 
 
-def spearman(x: Floats, y: Floats) -> Floats:
-    from scipy.stats import rankdata
-
-    return pearson(rankdata(x, axis=-1), rankdata(y, axis=-1))
+def ranks(values: Floats, items: NDArray[Any]) -> Floats:
+    """The ranks of `values[items]` along the last axis, ties sharing their mean. One sort serves every resample."""
+    codes = np.atleast_2d(np.unique(values, return_inverse=True)[1][items])
+    counts = np.stack([np.bincount(row, minlength=len(values)) for row in codes])
+    middles: Floats = counts.cumsum(axis=1) - (counts - 1) / 2
+    return np.take_along_axis(middles, codes, axis=1).reshape(items.shape)
 
 
 def bootstrap_test(a: Measure, b: Measure, items: int, seed: int = 0) -> float | None:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from dt.models import open_models
+from dt.words import Words
 from eval.benchmarks import read_pairs
 from eval.similarity import BenchmarkSettings, evaluate_pairs
 from eval.tables import figure, p_value
@@ -37,7 +38,8 @@ def report(
     columns: Sequence[str] | None,
 ) -> None:
     """Print these columns of each model's results on each benchmark or, without any, JSON."""
-    models, settings = open_models(paths), BenchmarkSettings(**given(options))
+    settings = BenchmarkSettings(**given(options))
+    models = {name: Words(model) for name, model in open_models(paths).items()}
     rows = [
         row | {"benchmark": Location.of(file).base}
         for file, items in benchmarks.items()

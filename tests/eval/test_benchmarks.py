@@ -57,6 +57,8 @@ def test_the_score_column_can_be_named(file):
         ("sun\nmoon\n", "expected two words"),
         ("sun,moon,1\ncat,dog,n/a\nowl,bat,2\nox,cow,3\n", "line 2"),
         ("sun moon 1\nhot dog food 2\nowl bat 2\nox cow 3\n", "line 2"),
+        ("sun,moon,NaN\nowl,bat,2\nox,cow,3\n", "line 1"),
+        ("first,second,score\nsun,moon,high\nowl,bat,2\nox,cow,3\n", "line 2"),
         ("sun,,1\nowl,bat,2\nox,cow,3\n", "line 1"),
         ("sun,moon,\nowl,bat,2\nox,cow,3\n", "line 1"),
         ("sun,moon,7,5\nowl,bat,2,25\nox,cow,3\n", "decimal comma"),

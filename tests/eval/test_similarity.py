@@ -16,7 +16,7 @@ from eval.similarity import (
     score_choice,
     score_pairs,
 )
-from eval.statistics import bootstrap_test
+from eval.statistics import bootstrap_test, ranks
 
 WORDS = [f"w{number}" for number in range(20)]
 MATRIX = np.random.default_rng(0).random((20, 4))
@@ -73,6 +73,14 @@ def test_lower_cased_nouns_find_the_models_spelling(caplog):
     assert (found.scores.tolist(), found.recased) == (score_pairs(model, pairs).scores.tolist(), 3)
     assert score_pairs(model, lower, BenchmarkSettings(case="exact")).summary()["coverage"] == 0
     assert "3 of the words in another letter case" in caplog.text
+
+
+def test_ranks_of_resamples_equal_scipys():
+    values, items = (
+        np.random.default_rng(0).integers(9, size=30) / 2,
+        np.random.default_rng(1).integers(30, size=(5, 30)),
+    )
+    assert np.array_equal(ranks(values, items), stats.rankdata(values[items], axis=1))
 
 
 def test_the_bootstrap_agrees_with_the_t_test_on_means():
