@@ -1,0 +1,123 @@
+"""`build_bow`: a bag-of-words space. Count words in a window, weight the counts, and reduce them by SVD."""
+
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from dt.spaces import svd
+from dt.spaces.counting import Counts, counting, places, slots, space_settings
+from dt.spaces.settings import BowSettings
+from dt.spaces.space import Space, publish
+from dt.stages.blocks import Tally
+from dt.stages.count import Batch, Count
+from dt.stages.matrix import precedence
+from dt.stages.significance import significance
+from dt.store import Hopeless
+from parsers_adapters.arrays import owners
+from parsers_adapters.errors import DtError
+from parsers_adapters.inputs import Input
+from parsers_adapters.sources import Contexts
+from parsers_adapters.storage import PathLike
+from parsers_adapters.strings import Strings, matches
+from parsers_adapters.windows import content_words, window_contexts
+
+WINDOW, CONTENT = "window", "content"  # the second source counts each word's uses as a content word
+
+
+def build_bow(corpus: Any, output: PathLike, *, spark: Any = None, **options: Any) -> Space:
+    """Build a window space in the folder `output`, and open it.
+
+    `corpus` and `spark` are as for `dt.build`. The options are the fields of `dt.spaces.settings.BowSettings`.
+    """
+    settings = space_settings(BowSettings, options, spark, WINDOW)
+
+    def pairs_per_token(inputs: list[Input]) -> float:
+        if pairs := [input.name for input in inputs if input.kind == "pairs"]:
+            raise DtError(f"{pairs[0]} holds ready pairs, but a window needs sentences.")
+        return settings.window  # half of them, as windows repeat more than a thesaurus's features
+
+    with counting(corpus, output, settings, CountWindows, pairs_per_token) as counts:
+        start = time.perf_counter()
+        terms, contexts = _terms(counts, settings), _context_words(counts, settings)
+        offsets = np.array(
+            [n for n in range(-settings.window, settings.window + 1) if n] if settings.positional else [0]
+        )
+        matrix = weighted(_cells(counts, terms.terms, contexts, offsets), settings.significance)
+        filled = np.flatnonzero(np.diff(matrix.indptr))
+        if len(filled) < 2:
+            raise Hopeless("Fewer than two terms have a context. Use more text, or lower --min-frequency.")
+        counts.details["dropped"]["terms without a context"] = matrix.shape[0] - len(filled)
+        matrix = matrix[filled]
+        if settings.dimensions:
+            threads = os.cpu_count() or 1
+            matrix = svd.reduce(matrix, settings.dimensions, settings.svd_power, settings.svd_terms, threads)[0]
+        word, place = np.divmod(np.arange(len(contexts) * len(offsets)), len(offsets))
+        features = pa.table({"offset": offsets[place], "word": contexts.take(word)})
+        counts.draft.seconds["vectors"] = round(time.perf_counter() - start, 2)
+        kept = terms.terms.take(filled), terms.counts[filled]
+        publish(counts.draft, *kept, matrix, features, space="bow", **counts.details)
+    return Space.open(output)
+
+
+@dataclass(frozen=True)
+class CountWindows(Count):
+    settings: BowSettings
+
+    def contexts(self, batch: Batch) -> Iterator[tuple[str, list[Contexts]]]:
+        terms, settings = batch.terms, self.settings
+        usable = content_words(None if settings.all_words else batch.tags, len(terms))
+        yield CONTENT, [Contexts(terms[usable], (terms[usable],))]
+        yield WINDOW, list(window_contexts(terms, batch.offsets, usable, settings.window, settings.positional))
+
+
+def weighted(counts: Any, measure: str) -> Any:
+    """Each cell's significance, where it is positive. The marginals are those of this matrix."""
+    rows, columns = counts.sum(axis=1), counts.sum(axis=0)
+    scores = significance(measure, counts.data, rows[owners(counts.indptr)], columns[counts.indices], int(rows.sum()))
+    matrix = sparse.csr_array(
+        (scores.clip(0).astype(np.float32), counts.indices, counts.indptr), counts.shape, copy=True
+    )
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _terms(counts: Counts, settings: BowSettings) -> Tally:
+    """The rows. As in a thesaurus, punctuation is only ever a context."""
+    seen = counts.frequencies(WINDOW)
+    rare = seen.counts < settings.min_frequency
+    punctuation = matches(seen.terms, r"^\p{P}+" + "#[^#]*" * settings.pos + "$")
+    counts.details["dropped"]["terms by min_frequency"] = int(rare.sum())
+    order = precedence(seen.terms, seen.counts)[0]
+    order = order[~(rare | punctuation)[order]]
+    return Tally(seen.terms.take(order), seen.counts[order])
+
+
+def _context_words(counts: Counts, settings: BowSettings) -> Strings:
+    uses = Tally.sum([Tally.of(pairs.terms, pairs.counts) for pairs in counts.pairs(CONTENT)])
+    if not uses.counts.any():
+        raise Hopeless("No word is tagged as a noun, verb or adjective. For another tag set, pass --all-words.")
+    return uses.terms.take(
+        precedence(uses.terms, uses.counts)[0][: min(settings.context_words, np.count_nonzero(uses.counts))]
+    )
+
+
+def _cells(counts: Counts, terms: Strings, contexts: Strings, offsets: Any) -> Any:
+    """The counts, with a column for each context word at each offset."""
+    found = [(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.int32))]
+    for pairs in counts.pairs(WINDOW):
+        offset, word = slots(pairs.features.values)
+        column = places(word, contexts) * len(offsets) + np.searchsorted(offsets, offset.cast(pa.int32()).to_numpy())
+        rows, columns = (
+            places(pairs.terms.values, terms)[pairs.terms.codes],
+            column.astype(np.int32)[pairs.features.codes],
+        )
+        kept = (rows >= 0) & (columns >= 0)
+        found.append((pairs.counts[kept], rows[kept], columns[kept]))
+    numbers, rows, columns = map(np.concatenate, zip(*found, strict=True))
+    return sparse.csr_array((numbers, (rows, columns)), shape=(len(terms), len(contexts) * len(offsets)))

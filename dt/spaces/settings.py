@@ -1,0 +1,56 @@
+"""The settings of each kind of space. Each field is a keyword of its function and an option of its command."""
+
+import math
+from dataclasses import dataclass
+
+from dt.settings import CountSettings, RunSettings
+from parsers_adapters.errors import DtError
+from parsers_adapters.settings import Options, option
+
+FIXED = ("features", "parser_model", "train_sentences", "collapse")  # a space chooses its own source
+MAX_DIMENSIONS = 2000  # the SVD's basis has four times as many
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpaceSettings(CountSettings, RunSettings):
+    min_frequency: int = option(2, "Least frequency of a term.", least=1)
+    half: int | None = option(None, "Use only half 1 or 2 of the sentences, drawn by --seed.", least=1, most=2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BowSettings(SpaceSettings):
+    window: int = option(2, "Tokens on each side of a term.", least=1, most=20)
+    positional: bool = option(False, "Tell context words apart by their place in the window.")
+    context_words: int = option(10_000, "Contexts are this many of the most frequent content words.", least=1)
+    all_words: bool = option(False, "Let any word be a context, as in untagged text.")
+    significance: str = option("pmi", "How a cell is weighted. Below 0 counts as 0.", ("pmi", "lmi", "ll", "freq"))
+    dimensions: int = option(500, "Dimensions after the SVD, or 0 for no SVD.", least=0, most=MAX_DIMENSIONS)
+    svd_terms: int = option(30_000, "Fit the SVD to this many frequent terms, and project the rest.", least=1)
+    svd_power: float = option(0.25, "Weigh each dimension by this power of its singular value.", least=0, most=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if math.isnan(self.svd_power):
+            raise DtError("--svd-power must be a number from 0 to 1.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DmSettings(SpaceSettings):
+    term: str = option("lemma", "What a term is: a word's lemma, form or lower case.", ("form", "lower", "lemma"))
+    pos: bool = option(True, "Add the word class to each term, as in car#NOUN. [default: on]")
+    min_frequency: int = option(1, "Least frequency of a term.", least=1)
+    max_gap: int | None = option(None, "Most tokens between linked words. [default: 5; any in German]", least=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranslationSettings(Options):
+    source_column: int | None = option(
+        None, "The dictionary's side in the DM's language. [default: by the DM's words]", least=1, most=2
+    )
+    filter: bool = option(True, "Prefer translations that a second triple confirms. [default: on]")
+    mean: str = option(
+        "support", "Average over the triples that propose one, or over all that could.", ("support", "all")
+    )
+    encoding: str = option("utf-8", "The dictionary's text encoding.")
+    skip_bad: bool = option(False, "Skip and count malformed lines instead of failing.")
+    overwrite: bool = option(False, "Replace the output, once the new one is whole.")

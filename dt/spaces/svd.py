@@ -1,0 +1,71 @@
+"""The truncated SVD of a tall sparse matrix, by block Lanczos on its Gram matrix."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from scipy import linalg
+
+from parsers_adapters.arrays import Floats
+
+BLOCK = 64  # directions added in a step. Few, so that the steps are many and a block stays in the processor's cache
+BASIS_PER_DIMENSION = 4
+LEAST_BASIS = 1024
+SLICE_ROWS = 4096  # fixed, so that the order of additions does not depend on the number of threads
+NEGLIGIBLE = 1e-3  # relative to the largest singular value; float32 squares cannot tell smaller ones from 0
+
+
+def reduce(matrix: Any, dimensions: int, power: float, fitted: int, threads: int = 1) -> tuple[Floats, Floats]:
+    """The rows of U·S^power, and the singular values S, largest first. There are fewer if the rank is lower.
+
+    The SVD is that of the first `fitted` rows. Later rows are projected on the same directions.
+    """
+    fitted = min(fitted, matrix.shape[0])
+    slices = [matrix[start : min(start + SLICE_ROWS, fitted)] for start in range(0, fitted, SLICE_ROWS)]
+    with ThreadPoolExecutor(threads) as pool:
+
+        def gram(block: Floats) -> Floats:
+            block = np.ascontiguousarray(block)
+            return np.asarray(sum(pool.map(lambda rows: rows.T @ (rows @ block), slices)))
+
+        size = max(LEAST_BASIS, BASIS_PER_DIMENSION * dimensions)
+        basis, projected = _krylov(gram, matrix.shape[1], size)
+        squares, rotation = linalg.eigh(projected, lower=False, driver="evd")
+        kept = np.flatnonzero(squares > squares[-1] * NEGLIGIBLE**2)[::-1][:dimensions]
+        values = np.sqrt(squares[kept])
+        directions = basis @ (rotation[:, kept] * values ** (power - 1)).astype(np.float32)
+
+        vectors = np.empty((matrix.shape[0], len(kept)), np.float32)
+
+        def project(start: int) -> None:
+            vectors[start : start + SLICE_ROWS] = matrix[start : start + SLICE_ROWS] @ directions
+
+        list(pool.map(project, range(0, len(vectors), SLICE_ROWS)))
+    return vectors, values
+
+
+def _krylov(gram: Callable[[Floats], Floats], columns: int, size: int) -> tuple[Floats, Floats]:
+    """An orthonormal basis Q that holds the leading directions, and the upper triangle of Qᵀ·G·Q."""
+    size = -(-size // BLOCK) * BLOCK
+    if columns <= size + BLOCK:  # the whole space, which is exact
+        basis = np.eye(columns, dtype=np.float32)
+        return basis, gram(basis).astype(np.float64)
+    random = np.random.default_rng(0)
+    basis, projected = np.empty((columns, size), np.float32, order="F"), np.zeros((size, size))
+    block = random.standard_normal((columns, BLOCK), np.float32)
+    for end in range(BLOCK, size + 1, BLOCK):
+        known, new = basis[:, : end - BLOCK], slice(end - BLOCK, end)
+        block = _orthonormal(block)
+        basis[:, new] = _orthonormal(block - known @ (known.T @ block))  # once more, for what rounding left
+        block = gram(basis[:, new])
+        # Noise at the level of rounding supplies new directions once a matrix of low rank has none left.
+        noise = random.random(block.shape, np.float32) * np.float32(1e-6 * np.abs(block).max() + 1e-12)
+        projected[:end, new] = overlaps = basis[:, :end].T @ block
+        block += noise
+        block -= basis[:, :end] @ overlaps
+    return basis, projected
+
+
+def _orthonormal(block: Floats) -> Floats:
+    return np.asarray(linalg.qr(block, mode="economic", check_finite=False)[0])

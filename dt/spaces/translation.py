@@ -1,0 +1,184 @@
+"""`translate_dm`: a Distributional Memory for another language, through a dictionary (Utt and Padó 2014).
+
+A triple proposes every translation of its two words; links stay as they are. A proposal's support is the triples
+that make it. The filter keeps, of a triple's proposals, those with a support of 2 or more, or else all.
+"""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import psutil
+from scipy import sparse
+
+from dt.settings import settings_from, values_of
+from dt.spaces.dm import link_word_columns
+from dt.spaces.settings import TranslationSettings
+from dt.spaces.space import Space, publish
+from dt.stages.matrix import precedence
+from dt.store import drafting
+from parsers_adapters.arrays import Bools, Floats, Ints, kernel, offsets_of, owners
+from parsers_adapters.dictionaries import Entry, read_dictionary
+from parsers_adapters.errors import DtError
+from parsers_adapters.settings import ReadSettings
+from parsers_adapters.storage import Location, PathLike
+from parsers_adapters.strings import Coded, Strings, strings
+
+log = logging.getLogger("dt")
+
+CONFIRM, COUNT, WRITE = range(3)  # the passes over all proposals
+CLEAR_LEAD = 1.5  # a side of the dictionary is the DM's if the DM knows this many times more of its words
+BYTES_PER_CELL = 8
+
+
+def translate_dm(dm: PathLike, dictionary: PathLike, output: PathLike, **options: Any) -> Space:
+    """Translate a stored DM into the folder `output`, and open that. The options are `TranslationSettings`."""
+    settings, source, dropped = settings_from(TranslationSettings, options), Space.open(dm), Counter[str]()
+    if source.manifest["space"] == "bow":
+        raise DtError(f"{source.folder} is a window space, but this needs a DM from `dt space dm`.")
+    if source.folder == Location.of(output):
+        raise DtError(f"{source.folder} is the DM to translate. Choose another name for the output.")
+    with drafting(output, settings.overwrite) as draft:
+        reading = ReadSettings(format="text", encoding=settings.encoding, skip_bad=settings.skip_bad)
+        entries = read_dictionary(dictionary, reading, dropped)
+        features, tagged = source.table("features"), source.settings["pos"]
+        links, seconds = (Coded.of(features[name].combine_chunks()) for name in ("link", "word"))
+        words = Coded.concat([Coded.each(strings(source.terms())), seconds])
+        lexicon, targets, side = _lexicon(words.values.to_pylist(), tagged, entries, settings.source_column)
+
+        # Rows and columns are translated alike: a column is a link and a word.
+        cells, rows = source.matrix, lexicon[words.codes[: len(source.terms())]].T.tocsr()
+        order = precedence(targets, rows @ np.diff(cells.indptr))[0]
+        rows, expanded = rows[order], lexicon[words.codes[len(source.terms()) :]]
+        columns, features = link_word_columns(links[owners(expanded.indptr)], Coded(expanded.indices, targets))
+        matrix, used = _translate(cells, rows, (expanded.indptr, columns), len(features), settings)
+        filled = np.flatnonzero(np.diff(matrix.indptr))
+        if not len(filled):
+            raise DtError(f"No triple of {source.folder} has both of its words in {dictionary}.")
+        offsets = np.append(matrix.indptr[filled], matrix.indptr[-1:])
+        publish(
+            draft,
+            targets.take(order[filled]),
+            np.zeros(len(filled), np.int64),
+            sparse.csr_array((matrix.data, matrix.indices, offsets), shape=(len(filled), matrix.shape[1])),
+            features.filter(used),
+            space="translated dm",
+            settings=values_of(settings, TranslationSettings)
+            | {"source_column": side, "pos": tagged, "overwrite": None},
+            inputs=[{"name": source.folder.name}, {"name": Location.of(dictionary).name, "entries": len(entries)}],
+            dropped=dict(dropped) | {"terms without a translation": int((np.diff(lexicon.indptr) == 0).sum())},
+        )
+    return Space.open(output)
+
+
+def _lexicon(terms: Sequence[str], tagged: bool, entries: list[Entry], side: int | None) -> tuple[Any, Strings, int]:
+    """A 0/1 matrix from the DM's terms to their translations, those translations, and the DM's side."""
+    known: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+    for row, term in enumerate(terms):
+        word, _, part = term.rpartition("#") if tagged and "#" in term else (term, "", "")
+        known[word].append((row, part))
+    lower = all(word == word.lower() for word in known)  # as published tensors are
+
+    def pairs(own: int) -> list[tuple[int, str]]:
+        return [
+            (row, f"{entry[1 - own]}#{part}" if part else str(entry[1 - own]))
+            for entry in entries
+            for row, part in known.get(str(entry[own]).lower() if lower else str(entry[own]), ())
+            if not part or entry.word_class in (None, part)
+        ]
+
+    found = {number: pairs(number - 1) for number in ([side] if side else [1, 2])}
+    sizes = {number: len({row for row, _ in each}) for number, each in found.items()}
+    side = max(sizes, key=sizes.__getitem__)
+    if not sizes[side]:
+        raise DtError("The dictionary has none of the DM's words. Check its languages, and --source-column.")
+    if len(sizes) > 1 and sizes[side] < CLEAR_LEAD * min(sizes.values()):
+        raise DtError(
+            f"The DM has {sizes[1]:,} words of the dictionary's first side and {sizes[2]:,} of its second. "
+            "Say which is in the DM's language, with --source-column 1 or 2."
+        )
+    log.info(
+        "Side %d of the dictionary translates %s of the DM's %s terms.", side, f"{sizes[side]:,}", f"{len(terms):,}"
+    )
+    rows, translations = zip(*sorted(set(found[side])), strict=True)
+    targets = Coded.of(translations)
+    ones = np.ones(len(rows), np.int64), (np.array(rows, np.int32), targets.codes)
+    return sparse.csr_array(ones, shape=(len(terms), len(targets.values))), targets.values, side
+
+
+def _translate(
+    cells: Any, rows: Any, columns: tuple[Ints, Ints], width: int, settings: TranslationSettings
+) -> tuple[Any, Bools]:
+    """The translated matrix, and which of the `width` proposed columns it has. It is counted first, then filled."""
+    confirmed, used = np.zeros(cells.nnz, bool), np.zeros(width, bool)
+    lengths = np.zeros(rows.shape[0], np.int64)
+    ways = np.bincount(columns[1], minlength=width) * (settings.mean == "all")
+
+    def walk(step: int, indices: Ints, weights: Floats) -> None:
+        source = cells.indptr, cells.indices, cells.data
+        _walk(step, *source, rows.indptr, rows.indices, *columns, ways, confirmed, used, lengths, indices, weights)
+
+    nothing = np.empty(0, np.int32), np.empty(0, np.float32)
+    if settings.filter:
+        walk(CONFIRM, *nothing)
+    walk(COUNT, *nothing)
+    size, free = int(lengths.sum()), psutil.virtual_memory().available
+    if size >= 2**31 or size * BYTES_PER_CELL > free:
+        raise DtError(
+            f"The translation has {size:,} cells, which need {size * BYTES_PER_CELL / 1e9:.1f} GB; at most 2 billion "
+            f"fit, and {free / 1e9:.1f} GB are free. Use a smaller dictionary, or a DM with a higher --min-frequency."
+        )
+    indices, weights = np.empty(size, np.int32), np.empty(size, np.float32)
+    walk(WRITE, indices, weights)
+    matrix = sparse.csr_array(
+        (weights, indices, offsets_of(lengths).astype(np.int32)), shape=(len(lengths), used.sum())
+    )
+    matrix.sort_indices()
+    return matrix, used
+
+
+@kernel
+def _walk(
+    step: int,
+    offsets: Ints,
+    features: Ints,
+    source_weights: Floats,
+    row_offsets: Ints,
+    row_sources: Ints,
+    column_offsets: Ints,
+    column_targets: Ints,
+    ways: Ints,
+    confirmed: Bools,
+    used: Bools,
+    lengths: Ints,
+    indices: Ints,
+    weights: Floats,
+) -> None:
+    """Gather each translated row's proposals. `ways` is 0, or how many words a column's word translates."""
+    support, totals = np.zeros(len(used), np.int32), np.zeros(len(used))
+    proposer, touched = np.empty(len(used), np.int64), np.empty(len(used), np.int32)
+    renumbered, written = np.cumsum(used) - 1, 0
+    for row in range(len(lengths)):
+        sources, size = row_sources[row_offsets[row] : row_offsets[row + 1]], 0
+        for source in sources:
+            for cell in range(offsets[source], offsets[source + 1]):
+                for column in column_targets[column_offsets[features[cell]] : column_offsets[features[cell] + 1]]:
+                    if support[column] == 0:
+                        touched[size], proposer[column], totals[column] = column, cell, 0
+                        size += 1
+                    elif step == CONFIRM:
+                        confirmed[cell] = confirmed[proposer[column]] = True
+                    support[column] += 1
+                    totals[column] += source_weights[cell]
+        for column in touched[:size]:
+            if step != CONFIRM and (support[column] > 1 or not confirmed[proposer[column]]):
+                if step == COUNT:
+                    used[column] = True
+                    lengths[row] += 1
+                else:
+                    indices[written] = renumbered[column]
+                    weights[written] = totals[column] / (ways[column] * len(sources) or support[column])
+                    written += 1
+            support[column] = 0

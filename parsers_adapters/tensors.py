@@ -1,0 +1,89 @@
+"""Weighted word-link-word triples, and the files in which Distributional Memories are published."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from parsers_adapters.arrays import Bools
+from parsers_adapters.inputs import Input
+from parsers_adapters.pieces import cut, read
+from parsers_adapters.readers.chunk import Chunk, Fields
+from parsers_adapters.settings import ReadSettings
+from parsers_adapters.strings import Coded, Strings, matches
+from parsers_adapters.tokenizers import composed
+
+INVERSE = "-1"  # ends the name of an inverse link
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+LARGEST = 1e15  # products of weights must fit in float32
+
+
+@dataclass(frozen=True)
+class Triples:
+    first: Coded
+    links: Coded
+    second: Coded
+    weights: NDArray[Any]
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, rows: Bools) -> "Triples":
+        return Triples(self.first[rows], self.links[rows], self.second[rows], self.weights[rows])
+
+    @staticmethod
+    def concat(blocks: Sequence["Triples"]) -> "Triples":
+        columns = (Coded.concat([getattr(block, name) for block in blocks]) for name in ("first", "links", "second"))
+        first, links, second = columns
+        return Triples(first, links, second, np.concatenate([block.weights for block in blocks]))
+
+    def with_inverses(self) -> "Triples":
+        """(book, obj, read) also gives (read, obj-1, book), with the same weight."""
+        inverses = Triples(self.second, self.links.map(lambda link: link + INVERSE), self.first, self.weights)
+        return Triples.concat([self, inverses])
+
+
+def read_triples(inputs: Iterable[Input], settings: ReadSettings, dropped: Counter[str]) -> list[Triples]:
+    """Lines of word, link, word and weight, separated by tabs or spaces."""
+    pieces = (piece for input in inputs for piece in cut(replace(input, format="text", kind="text"), settings))
+    return [block for piece in pieces for block in read(piece, settings, dropped, _read)]
+
+
+def _read(chunk: Chunk) -> Triples:
+    chunk.drop_header(rb"(?:\w+[\t ]+){3,5}(?:weight|score|p?l?mi|value|count|freq\w*)")
+    fields = Fields(chunk.text)
+    if b" " in chunk.text or b"#" in chunk.text or (fields.widths[fields.lines] != 4).any():
+        fields = Fields(b"\n".join(map(_tidy, chunk.text.split(b"\n"))))
+    whole = fields.widths[fields.lines] == 4
+    chunk.reject(fields.lines[~whole], "expected a word, a link, a word and a weight, separated by tabs or spaces")
+    lines = fields.lines[whole]
+    first, links, second, numbers = (fields.column(index, lines) for index in range(4))
+    weights = _numbers(numbers.values)[numbers.codes]
+    good = np.abs(weights) < LARGEST
+    chunk.reject(lines[~good], f"the weight is not a number such as 12.5, below {LARGEST:.0e}")
+    for column in (first, links, second):
+        empty = matches(column.values, "^$")[column.codes] & good
+        chunk.reject(lines[empty], "a word or the link is empty")
+        good &= ~empty
+    triples = Triples(composed(first), composed(links), composed(second), np.where(good, weights, 0).astype(np.float32))
+    return triples[triples.weights != 0]
+
+
+def _tidy(line: bytes) -> bytes:
+    """With single tabs between the fields, or empty for a comment. Between tabs, a word may hold spaces."""
+    fields = [field.strip() for field in line.strip().split(b"\t")]
+    fields = fields if len(fields) == 4 else line.split()
+    comment = line.startswith(b"#") and not (len(fields) == 4 and re.fullmatch(NUMBER.encode(), fields[3]))
+    return b"" if comment else b"\t".join(fields)
+
+
+def _numbers(values: Strings) -> NDArray[np.float64]:
+    numbers, valid = np.full(len(values), math.nan), matches(values, f"^{NUMBER}$")
+    numbers[valid] = values.filter(valid).cast(pa.float64()).to_numpy()
+    return numbers
