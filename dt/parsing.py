@@ -12,7 +12,7 @@ from typing import Any
 from dt.corpus import BYTES_PER_TOKEN, Corpus, open_corpus
 from dt.engines import REPORT
 from dt.settings import RunSettings, settings_from, values_of
-from dt.store import _locked, _naming_faults
+from dt.store import locked, naming_faults
 from parsers_adapters.errors import DtError
 from parsers_adapters.parsers import PARSERS
 from parsers_adapters.parsers.annotator import Annotator, given_models
@@ -57,8 +57,8 @@ def parse(corpus: Any, output: PathLike, *, spark: Any = None, **options: Any) -
 
     with (
         open_corpus(corpus, settings, settings, lambda inputs: BYTES_PER_TOKEN[inputs[0].kind], output) as opened,
-        _naming_faults(target),
-        _locked(draft, target),
+        naming_faults(target),
+        locked(draft, target),
     ):
         _check(opened, target, single, settings.overwrite)
         recorded = values_of(settings, ReadSettings, ParsingSettings) | {"tag": settings.tag}

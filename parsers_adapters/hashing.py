@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from parsers_adapters.arrays import Bytes, Ints, kernel
+from parsers_adapters.arrays import Bytes, Ints
+from parsers_adapters.native import native
 from parsers_adapters.strings import Coded, buffers
 
 
@@ -21,7 +22,7 @@ def mixed(hashes: Ints, salt: Ints | int) -> Ints:
     return values ^ values >> np.uint64(31)
 
 
-@kernel
+@native
 def _hash_sentences(data: Bytes, starts: Ints, codes: Ints, offsets: Ints, words: Ints, hashes: Ints) -> None:
     """A polynomial over each sentence's bytes, put together from those of its words."""
     base = np.uint64(0x9E3779B97F4A7C15)

@@ -1,6 +1,7 @@
 """The expected links are those of Seginer's own program."""
 
 import hashlib
+import random
 from collections import defaultdict
 
 import numpy as np
@@ -114,3 +115,11 @@ def test_unknown_words_and_bare_punctuation():
     parser = train([sentence.split() for sentence in TOY], [["."]], passes=3)
     assert notation(parser, [["."], ["xx", "yy"], ["THE", "Dog"]]) == ["", "", "0>1 1>0"]
     assert not len(parser.parse(Sentences.of([["!"]])).heads)
+
+
+def test_recovers_a_known_grammar():
+    """In `noun phrase, verb, noun phrase`, each phrase hangs together and the verb governs both."""
+    draw = random.Random(0)
+    classes = {"D": ["the", "a"], "N": [f"n{i}" for i in range(12)], "V": [f"v{i}" for i in range(8)]}
+    rows = [[draw.choice(classes[kind]) for kind in "DNVDN"] for _ in range(520)]
+    assert set(notation(train(rows[:500]), rows[500:])) == {"0>1 1>0 2>1 2>3 3>4 4>3"}

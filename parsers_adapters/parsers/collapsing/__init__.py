@@ -6,25 +6,22 @@ trees. Each rule looks only at a few connected tokens, so no scheme has to be na
 
 import numpy as np
 
-from parsers_adapters.arrays import owners
 from parsers_adapters.parsers.collapsing.coordination import coordinate, propagated
 from parsers_adapters.parsers.collapsing.prepositions import collapse_prepositions
 from parsers_adapters.parsers.collapsing.trees import Trees
-from parsers_adapters.sentences import Arcs, Sentences
-from parsers_adapters.strings import Coded
+from parsers_adapters.sentences import MISSING, Arcs, Sentences
+from parsers_adapters.strings import Coded, matches
 
 
 def collapse(sentences: Sentences, propagate: bool = False) -> Arcs:
     """The collapsed arcs. With `propagate`, later conjuncts share the first one's governor and subject."""
     arcs = sentences.arcs
     assert arcs is not None
-    if arcs.labels is None or not len(arcs.heads):
+    if arcs.labels is None or matches(arcs.labels.values, f"^{MISSING}$").all():
         return arcs
-    # A sentence in which a token has two heads is no basic tree: it is collapsed already.
-    sentence = owners(sentences.offsets)
-    tangled = np.zeros(len(sentences), bool)
-    tangled[sentence[np.bincount(arcs.dependents, minlength=len(sentence)) > 1]] = True
-    kept = tangled[sentence[arcs.dependents]]
+    # Where the input gives a token several heads, the rules see the first, and the other arcs stay as they are.
+    kept = np.ones(len(arcs.heads), bool)
+    kept[np.unique(arcs.dependents, return_index=True)[1]] = False
 
     trees = Trees(sentences, arcs.heads[~kept], arcs.dependents[~kept], arcs.labels[~kept])
     trees.detach(trees.labelled("case") & trees.spelled("['’]s?|s"))

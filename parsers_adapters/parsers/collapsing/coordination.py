@@ -5,8 +5,8 @@ import numpy as np
 from parsers_adapters.parsers.collapsing.trees import NONE, Found, Trees, follow
 from parsers_adapters.strings import Coded
 
-CONJUNCT = "conj|cj"
-COLLAPSED = "conj(_.*)?|cj"
+CONJUNCT = "conj(:.*)?|cj"
+COLLAPSED = "conj([_:].*)?|cj"
 PHRASES = {
     **dict.fromkeys(["as well as", "but also", "not to mention"], "and"),
     **dict.fromkeys(["but not", "instead of", "rather than"], "negcc"),

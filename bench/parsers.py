@@ -1,0 +1,122 @@
+"""Each parser's speed on one core, on real sentences of all lengths. Times are CPU time, so other load matters little.
+
+python bench/parsers.py parse CORPUS --lang en       # parsing speed; tagging is not timed
+python bench/parsers.py train CORPUS --parser seginer --sentences 1000000    # training time and peak memory
+python bench/parsers.py spacy CORPUS --lang en       # our spaCy source beside nlp.pipe
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import resource
+import time
+from collections import Counter
+from itertools import islice
+
+import click
+import numpy as np
+
+from parsers_adapters.parsers import PARSERS, TRAINABLE, parser_class, spacy
+from parsers_adapters.parsers.annotator import Annotator
+from parsers_adapters.parsers.settings import ParserSettings
+from parsers_adapters.parsers.splitting import split
+from parsers_adapters.pieces import read_sentences
+from parsers_adapters.storage import Location
+
+corpus_argument = click.argument("corpus", nargs=-1, required=True)
+lang_option = click.option("--lang", help="For spaCy. A tagged corpus needs none.")
+
+
+def timed(function, *arguments):
+    start = time.process_time()
+    result = function(*arguments)
+    return time.process_time() - start, result
+
+
+def first(corpus, count, lang=None):
+    """The first sentences, in batches, tagged if a language is given."""
+    settings = ParserSettings(lang=lang)
+    for batch in read_sentences(corpus):
+        batch = split(batch.select(np.arange(len(batch)) < count), settings.max_length, Counter())
+        yield spacy.load(settings.spacy_pipeline()).annotate(batch) if lang and batch.tags is None else batch
+        if (count := count - len(batch)) <= 0:
+            return
+
+
+def warmed(name, batch):
+    """The parser's class, once its kernels are compiled."""
+    few = batch.select(np.arange(len(batch)) < 100)
+    parser_class(name).train(lambda: iter([few])).parse(few)
+    return parser_class(name)
+
+
+@click.group(help=__doc__)
+def main():
+    pass
+
+
+@main.command()
+@corpus_argument
+@lang_option
+@click.option("--sentences", default=10_000, help="To train on, and as many others to parse.")
+def parse(corpus, lang, sentences):
+    batches = list(first(corpus, 2 * sentences, lang))
+    seen = np.cumsum([0, *map(len, batches)])
+    halves = [[], []]
+    for batch, start in zip(batches, seen, strict=False):
+        early = start + np.arange(len(batch)) < sentences
+        for half, keep in zip(halves, (early, ~early), strict=True):
+            half += [batch.select(keep)] * bool(keep.any())
+    known, unseen = halves
+    count, tokens = sum(map(len, unseen)), sum(len(batch.forms) for batch in unseen)
+    print(f"parser\ttraining s\tsentences/s\ttokens/s\t({count:,} sentences, {tokens:,} tokens)")
+    for name in [name for name in PARSERS if name != "spacy"]:
+        training, parser = timed(warmed(name, known[0]).train, lambda: iter(known))
+        seconds = sum(timed(parser.parse, batch)[0] for batch in unseen)
+        print(f"{name}\t{training:.1f}\t{count / seconds:,.0f}\t{tokens / seconds:,.0f}", flush=True)
+
+
+@main.command()
+@corpus_argument
+@lang_option
+@click.option("--parser", "name", type=click.Choice(TRAINABLE), default="seginer")
+@click.option("--sentences", default=100_000)
+def train(corpus, lang, name, sentences):
+    kind = warmed(name, next(first(corpus, 100, lang)))
+    batches = list(first(corpus, sentences, lang))
+    seconds, parser = timed(kind.train, lambda: iter(batches))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    parsing = sum(timed(parser.parse, batch)[0] for batch in batches[:5])
+    speed = sum(len(batch.forms) for batch in batches[:5]) / parsing
+    print(
+        f"{name}: {sum(map(len, batches)):,} sentences in {seconds:.1f} s, {peak:.2f} GB; parses {speed:,.0f} tokens/s"
+    )
+
+
+@main.command("spacy")
+@corpus_argument
+@click.option("--lang", required=True)
+@click.option("--sentences", default=2000)
+def beside_spacy(corpus, lang, sentences):
+    """Ours includes sentence splitting and collapsing. Neither side runs the entity recognizer."""
+    from spacy import load
+
+    settings = ParserSettings(lang=lang)
+    with Location.of(corpus[0]).stream() as stream:
+        lines = list(islice(stream.read(500 * sentences).decode(errors="ignore").splitlines(), sentences))
+    batch = next(first(corpus, sentences))
+    annotator = Annotator.prepare(["spacy"], [], settings, None, Location.of("."))
+    plain, tuned = load(settings.spacy_pipeline(), exclude=spacy.UNUSED), spacy.load(settings.spacy_pipeline()).nlp
+    runs = {
+        "ours": lambda: annotator(batch, Counter()),
+        "nlp.pipe": lambda: list(plain.pipe(lines)),
+        "nlp.pipe with our batch size and BLAS": lambda: list(tuned.pipe(lines, batch_size=spacy.BATCH_SENTENCES)),
+    }
+    rounds = [{name: timed(run)[0] for name, run in runs.items()} for _ in range(3)]
+    for name in runs:
+        print(f"{name}\t{len(batch.forms) / min(each[name] for each in rounds):,.0f} tokens/s")
+
+
+if __name__ == "__main__":
+    main()
