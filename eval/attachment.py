@@ -99,7 +99,7 @@ def as_tree(size: int, links: Sequence[tuple[int, int]]) -> list[int]:
         return heads
 
     heads: dict[int, int] = {}
-    for root in sorted(reversed(range(size)), key=lambda token: -len(spread(token, {}))):
+    for root in sorted(range(size), key=lambda token: (len(spread(token, {})), token), reverse=True):
         if root not in heads:
             heads |= spread(root, heads)
     return [heads[token] for token in range(size)]

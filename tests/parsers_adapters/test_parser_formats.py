@@ -60,7 +60,8 @@ EXPECTED = {
     "stanford": (
         STANFORD,
         ["Cats sleep in 1,000 boxes-2 .", "He went , (", "Go home !"],
-        "nsubj:sleep>Cats num:boxes-2>1,000 prep_in:sleep>boxes-2 nsubj:went>He punct:went>, prep_to:went>( advmod:Go>home",
+        "nsubj:sleep>Cats num:boxes-2>1,000 prep_in:sleep>boxes-2 "
+        "nsubj:went>He punct:went>, prep_to:went>( advmod:Go>home",
     ),
     "seginer": (
         SEGINER,

@@ -6,6 +6,7 @@ trees. Each rule looks only at a few connected tokens, so no scheme has to be na
 
 import numpy as np
 
+from parsers_adapters.arrays import Ints
 from parsers_adapters.parsers.collapsing.coordination import coordinate, propagated
 from parsers_adapters.parsers.collapsing.prepositions import collapse_prepositions
 from parsers_adapters.parsers.collapsing.trees import Trees
@@ -20,14 +21,18 @@ def collapse(sentences: Sentences, propagate: bool = False) -> Arcs:
     if arcs.labels is None or matches(arcs.labels.values, f"^{MISSING}$").all():
         return arcs
     # Where the input gives a token several heads, the rules see the first, and the other arcs stay as they are.
-    kept = np.ones(len(arcs.heads), bool)
-    kept[np.unique(arcs.dependents, return_index=True)[1]] = False
+    kept = np.zeros(len(arcs.heads), bool)
+    rows: Ints | slice = slice(None)
+    if (np.diff(arcs.dependents) <= 0).any():
+        kept[:] = True
+        kept[rows := np.unique(arcs.dependents, return_index=True)[1]] = False
 
-    trees = Trees(sentences, arcs.heads[~kept], arcs.dependents[~kept], arcs.labels[~kept])
-    trees.detach(trees.labelled("case") & trees.spelled("['’]s?|s"))
+    trees = Trees(sentences, arcs.heads[rows], arcs.dependents[rows], arcs.labels[rows])
+    cases = trees.find("case")
+    trees.detach(cases[trees.spelled(cases, "['’]s?|s")])
     coordinate(trees)
     added = [(arcs.heads[kept], arcs.dependents[kept], arcs.labels[kept]), collapse_prepositions(trees)]
     if propagate:
         added += propagated(trees)
     heads, dependents, labels = zip(trees.arcs(np.flatnonzero(trees.heads >= 0)), *added, strict=True)
-    return Arcs(np.concatenate(heads), np.concatenate(dependents), Coded.concat(labels).compact())
+    return Arcs(np.concatenate(heads, dtype=np.int64), np.concatenate(dependents), Coded.concat(labels))

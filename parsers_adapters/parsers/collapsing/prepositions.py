@@ -1,13 +1,15 @@
 """Prepositions move into the label of an arc from their governor to their object."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from parsers_adapters.arrays import Bools, Ints
+from parsers_adapters.arrays import Bools, Ints, run_starts, sort_rows
 from parsers_adapters.parsers.collapsing.coordination import COLLAPSED
-from parsers_adapters.parsers.collapsing.trees import NONE, Found, Trees
-from parsers_adapters.strings import Coded
+from parsers_adapters.parsers.collapsing.trees import NONE, Found, Trees, replaced
+from parsers_adapters.strings import Coded, strings
 
 _BEFORE = {
     "to": "according,close,compared,contrary,due,near,next,owing,preliminary,preparatory,previous,prior,pursuant,"
@@ -46,107 +48,108 @@ NOMINAL = "NOUN|PROPN|PRON|N[NE]|P(PER|RF|DS|IS|RELS|WS)"
 BEFORE_GERUND = "about|after|at|before|by|despite|for|from|in|into|of|on|through|to|upon|with|without"
 
 
+class Phrases(NamedTuple):
+    """Prepositional phrases."""
+
+    tops: Ints  # the token that hangs under the governor: the preposition or, in UD, the object
+    objects: Ints
+    names: Coded
+    clausal: Bools
+
+
 def collapse_prepositions(trees: Trees) -> Found:
     """Returns the arcs that do not fit in a tree: in `to and from Rome`, the object has two."""
-    names = np.empty(len(trees.tokens), object)  # of prepositions
-    objects = np.full(len(trees.tokens), NONE)  # for each token that heads a prepositional phrase
-    clausal = trees.labelled("pcomp")
-    _join_phrases(trees, names)
-    _find_heads(trees, names, objects)
-    clausal |= _find_markers(trees, names, objects)
+    found = _governing_prepositions(trees), _marking_prepositions(trees)
+    tops, objects, clausal = (np.concatenate([each[field] for each in found]) for field in (0, 1, 3))
+    names = Coded.concat([each.names for each in found])
 
     # Of `to Rome and to Paris` remain prep_to and conj_and; of `to Rome and from Paris`, prep_to and prep_from.
-    tops = np.flatnonzero(objects >= 0)
-    heads, below = trees.heads[tops], objects[tops]
-    later = trees.labelled(COLLAPSED)[tops]
-    repeated = later & (names[tops] == names[heads])
+    heads, later = trees.heads[tops], trees.labelled(tops, COLLAPSED)
+    first = trees.table(tops, np.arange(len(tops)))[heads]
+    repeated = later & (names.codes == names.codes[first])
     above = np.where(later, trees.heads[heads], heads)
-    governors = np.where(repeated, objects[heads], above)
+    governors = np.where(repeated, objects[first], above)
 
-    passive = trees.child(trees.labelled("aux:?pass")) != NONE
-    agent = trees.labelled("(obl:)?agent|sbp")[tops] | (names[tops] == "by") & passive[governors]
-    labels = np.where(clausal[below], "prepc_", "prep_").astype(object) + names[tops]
-    labels[agent & ~clausal[below]] = "agent"
-    labels[repeated] = trees.arcs(tops[repeated])[2].to_list()
+    passive = trees.governing(trees.find("aux:?pass"))[governors]
+    agent = ~clausal & (trees.labelled(tops, "(obl:)?agent|sbp") | passive & names.lookup("by".__eq__, bool))
+    labels = replaced(names.map("prep_{}".format), clausal, names[clausal].map("prepc_{}".format))
+    labels = replaced(labels, agent, Coded.repeat("agent", agent.sum()))
+    labels = replaced(labels, repeated, trees.arcs(tops[repeated])[2])
 
-    gone = tops != below
-    _, single = np.unique(below, return_index=True)
-    trees.heads[below[single]] = governors[single]
-    trees.relabel(below[single], Coded.of(labels[single].tolist()))
-    trees.hand_over(tops[gone], above[gone])
-    extra = np.ones(len(tops), bool)
-    extra[single] = False
-    extra &= ~repeated & (trees.heads[below] >= 0)
-    shared = below[extra]
-    return trees.heads[shared], shared, Coded.of(labels[extra].tolist())
+    own = trees.table(objects, np.arange(len(tops))[::-1])[objects] == np.arange(len(tops))[::-1]
+    trees.heads[objects[own]] = governors[own]
+    trees.relabel(objects[own], labels[own])
+    trees.hand_over(tops[tops != objects], above[tops != objects])
+    shared = ~own & ~repeated & (trees.heads[objects] != NONE)
+    return trees.heads[objects[shared]], objects[shared], labels[shared]
 
 
-def _join_phrases(trees: Trees, names: Any) -> None:
-    """Make `because of` one token, which stands where its last word does."""
-    has_object = trees.child(trees.labelled("pobj|pcomp"))
-    modifier = trees.labelled("prep|advmod|agent")
-    free = np.ones(len(names), bool)
-    members, heirs = [], []
+def _join_words(trees: Trees) -> tuple[Ints, list[str]]:
+    """Make `because of` one token, which stands where its last word does. Returns those tokens and their names."""
+    object_of = trees.child(trees.find("pobj|pcomp"))
+    modifier, taken = trees.marks(trees.find("prep|advmod|agent")), np.zeros(trees.size, bool)
+    members, heirs, names = [np.empty(0, int)], [np.empty(0, int)], {}
     for phrase, rows in trees.phrases(PHRASES):
         inner = (trees.heads[rows][:, :, None] == rows[:, None, :]).any(axis=2)
         top = rows[np.arange(len(rows)), inner.argmin(axis=1)]
-        good = (inner | (trees.heads[rows] == trees.heads[top, None])).all(axis=1) & free[rows].all(axis=1)
-        good &= modifier[top] & (has_object[rows] > rows[:, -1:]).any(axis=1)
+        good = (inner | (trees.heads[rows] == trees.heads[top, None])).all(axis=1) & ~taken[rows].any(axis=1)
+        good &= modifier[top] & (object_of[rows] > rows[:, -1:]).any(axis=1)
         rows, top = rows[good], top[good]
-        free[rows] = False
+        taken[rows] = True
         trees.heads[rows[:, -1]] = trees.heads[top]
-        names[rows[:, -1]] = phrase.replace(" ", "_")
+        names |= dict.fromkeys(rows[:, -1].tolist(), phrase.replace(" ", "_"))
         members.append(rows[:, :-1].ravel())
         heirs.append(rows[:, -1].repeat(rows.shape[1] - 1))
-    if members:
-        joined = np.concatenate(heirs)
-        trees.relabel(joined, Coded.repeat("prep", len(joined)))
-        trees.hand_over(np.concatenate(members), joined)
+    joined = np.array(list(names), int)
+    trees.relabel(joined, Coded.repeat("prep", len(joined)))
+    trees.hand_over(np.concatenate(members), np.concatenate(heirs))
+    return joined, list(names.values())
 
 
-def _find_heads(trees: Trees, names: Any, objects: Ints) -> None:
+def _governing_prepositions(trees: Trees) -> Phrases:
     """Where the preposition governs its object: Stanford, spaCy's English, and TIGER."""
-    heads, adposition = trees.heads, trees.tagged(ADPOSITION)
-    english = trees.child(trees.labelled("pobj|pcomp") & ~adposition & ~trees.tagged("ADV|RB"))
-    kernel = trees.labelled("nk") & (adposition | trees.labelled("op|pg|sbp|cvc"))[heads]
-    nominal = trees.child(kernel & trees.tagged(NOMINAL))
-    german = np.where(nominal >= 0, nominal, trees.child(kernel))
-    found = np.maximum(english, german)
+    joined, joined_names = _join_words(trees)
+    heads, english, kernel = trees.heads, trees.find("pobj|pcomp"), trees.find("nk")
+    english = english[~trees.tagged(english, f"{ADPOSITION}|ADV|RB")]
+    kernel = kernel[trees.tagged(heads[kernel], ADPOSITION) | trees.labelled(heads[kernel], "op|pg|sbp|cvc")]
+    nominal = trees.tagged(kernel, NOMINAL)
+    object_of = trees.child(np.append(english, kernel[nominal | ~trees.governing(kernel[nominal])[heads[kernel]]]))
 
-    first = trees.labelled("prep|agent|dative|mo|mnr|op|pg|sbp|cvc")
-    later = trees.labelled(COLLAPSED) & first[heads]
-    sharing = first & (found == NONE) & adposition
-    found[sharing] = found[trees.child(later)[sharing]]
-    first &= (found >= 0) & (trees.child(later & (found == NONE)) == NONE)
-    tops = np.flatnonzero(first | later & first[heads])
-    objects[tops] = found[tops]
-    plain = tops[~names[tops].astype(bool)]
-    names[plain] = _plain(trees, plain)
+    first, later = trees.find("prep|agent|dative|mo|mnr|op|pg|sbp|cvc"), trees.find(COLLAPSED)
+    sharing = first[(object_of[first] == NONE) & trees.tagged(first, ADPOSITION)]
+    object_of[sharing] = object_of[trees.child(later)[sharing]]
+    first = first[(object_of[first] != NONE) & ~trees.governing(later[object_of[later] == NONE])[first]]
+    tops = np.sort(np.append(first, later[trees.marks(first)[heads[later]]]), kind="stable")
+    is_top, objects = trees.marks(tops), object_of[tops]
+    longer = is_top[joined]
+    names = replaced(_plain(trees, tops), np.searchsorted(tops, joined[longer]), Coded.of(joined_names)[longer])
 
     # In TIGER's flat phrases, the article and adjectives hang under the preposition too.
-    beside = kernel & (objects[heads] >= 0) & (objects[heads] != trees.tokens)
-    trees.heads[beside] = objects[heads[beside]]
+    beside = kernel[is_top[heads[kernel]] & (object_of[heads[kernel]] != kernel)]
+    heads[beside] = object_of[heads[beside]]
+    return Phrases(tops, objects, names, trees.labelled(objects, "pcomp"))
 
 
-def _find_markers(trees: Trees, names: Any, objects: Ints) -> Bools:
-    """Where the object governs its preposition: Universal Dependencies. Returns which objects are clauses."""
-    heads = trees.heads
-    subjectless = trees.child(trees.labelled("[nc]subj.*")) == NONE
-    gerund = trees.labelled("acl|advcl") & trees.spelled(".+ing") & subjectless
-    marker = trees.labelled("case") | trees.labelled("mark") & trees.spelled(BEFORE_GERUND) & gerund[heads]
-    marked = trees.child(marker) != NONE
-    first = marked & (trees.labelled("(obl|nmod)(:.*)?") & ~trees.labelled("nmod:poss") | gerund)
-    top = first | marked & trees.labelled(COLLAPSED) & first[heads]
-    marker &= top[heads]
-    parts = np.flatnonzero(marker | trees.labelled("fixed|mwe") & marker[heads])
-    hosts = np.where(marker[parts], heads[parts], heads[heads[parts]])
-    names[top] = ""
-    for host, word in zip(hosts.tolist(), _plain(trees, parts), strict=True):
-        names[host] += "_" + word if names[host] else word
-    objects[top] = trees.tokens[top]
+def _marking_prepositions(trees: Trees) -> Phrases:
+    """Where the object governs its preposition: Universal Dependencies."""
+    heads, cases, marks = trees.heads, trees.find("case"), trees.find("mark")
+    marks = marks[trees.spelled(marks, BEFORE_GERUND)]
+    marks = marks[trees.labelled(heads[marks], "acl|advcl") & trees.spelled(heads[marks], ".+ing")]
+    marks = marks[~trees.governing(trees.find("[nc]subj.*"))[heads[marks]]]
+    hosts = heads[cases]
+    nominal = trees.labelled(hosts, "(obl|nmod)(:.*)?") & ~trees.labelled(hosts, "nmod:poss")
+    is_first = trees.marks(np.append(hosts[nominal], heads[marks]))
+    markers = np.append(cases[is_first[hosts] | trees.labelled(hosts, COLLAPSED) & is_first[heads[hosts]]], marks)
+    fixed = trees.find("fixed|mwe")
+    fixed = fixed[trees.marks(markers)[heads[fixed]]]
+
+    hosts, parts = sort_rows(np.append(heads[markers], heads[heads[fixed]]), np.append(markers, fixed))
+    starts, words = np.flatnonzero(run_starts(hosts)), _plain(trees, parts)
+    lists = pa.LargeListArray.from_arrays(np.append(starts, len(parts)), words.values.take(words.codes))
+    names, clausal = Coded.of(pc.binary_join(lists, strings(["_"])[0])), trees.governing(marks)[hosts[starts]]
     trees.hand_over(parts, hosts)
-    return gerund & top
+    return Phrases(hosts[starts], hosts[starts], names, clausal)
 
 
-def _plain(trees: Trees, tokens: Ints) -> list[str]:
-    return [PLAIN.get(word, word) for word in trees.words(tokens)]
+def _plain(trees: Trees, tokens: Ints) -> Coded:
+    return trees.words(tokens).map(lambda word: PLAIN.get(word, word))
