@@ -54,7 +54,7 @@ commands = {
     "scipy": baseline("scipy", tokens),
     "default tokenizer": ours(corpus, "--features", "bigram"),
     "bigram,trigram": ours(tokens, "--tokenizer", "whitespace"),
-} | {"deps": ours(path) for path in parsed}
+} | ({"deps": ours(parsed[0])} if parsed else {})
 show("1,000,000 sentences", side_by_side(commands, 3), "in process")
 commands = {"Spark": ours(tokens, *BIGRAM, "--master", "local[*]"), "duckdb": baseline("duckdb", tokens)}
 show("1,000,000 sentences", side_by_side(commands, 1), "duckdb")

@@ -44,7 +44,7 @@ class Phrases:
         names = sorted({" ".join(phrase.split()) for phrase in phrases})
         # "St. Louis" is three tokens to our tokenizer, and two in a parser's output.
         text = "".join(f"{name} x\n" for name in names).encode()  # the x keeps a line without tokens in its place
-        splits = [tokenize(text, each, check_spaces=False) for each in dict.fromkeys([tokenizer, "whitespace"])]
+        splits = [tokenize(text, each) for each in dict.fromkeys([tokenizer, "whitespace"])]
         tokens = Coded.concat([split.forms for split in splits])
         sizes = np.concatenate([np.diff(split.offsets) for split in splits])
         starts, lengths = np.cumsum(sizes) - sizes, sizes - 1

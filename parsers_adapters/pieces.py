@@ -18,6 +18,7 @@ from parsers_adapters.readers.chunk import BadRecord, Chunk
 from parsers_adapters.sentences import Sentences
 from parsers_adapters.settings import ReadSettings
 from parsers_adapters.storage import PathLike
+from parsers_adapters.tokenizers import segmented
 
 PIECE_BYTES = 2 << 20  # small enough for a piece's vocabulary to stay in the processor's cache
 MAX_RECORD_BYTES = 512 << 20
@@ -157,7 +158,13 @@ def _parse(piece: Piece, settings: ReadSettings, dropped: Counter[str], reader: 
     _check_text(chunk)
     if piece.input.kind == "parsed" and not settings.source:
         _check_parser(chunk.text, piece.input.source)
-    return (reader or FORMATS[format].read)(chunk)
+    batch = (reader or FORMATS[format].read)(chunk)
+    if piece.input.kind != "text" or not isinstance(batch, Sentences):
+        return batch
+    kept = segmented(batch, settings.skip_bad)
+    if len(kept) < len(batch):
+        dropped["lines without spaces between words"] += len(batch) - len(kept)
+    return kept
 
 
 def _check_text(chunk: Chunk) -> None:

@@ -24,7 +24,7 @@ CLAUSE = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{M
 MAX_CLAUSE_SHARE = 0.3
 
 
-def tokenize(text: bytes, tokenizer: str, check_spaces: bool = True) -> Sentences:
+def tokenize(text: bytes, tokenizer: str) -> Sentences:
     """One sentence for each line that has a token. `text` is valid UTF-8 and ends with a newline."""
     data = np.frombuffer(text, np.uint8)
     starts, ends, offsets = (np.empty(len(data) + 1, np.int64) for _ in range(3))
@@ -32,8 +32,6 @@ def tokenize(text: bytes, tokenizer: str, check_spaces: bool = True) -> Sentence
     tokens = offsets[count]
     forms = Coded.of_spans(data, starts[:tokens], ends[:tokens])
     foreign = _foreign(forms.values)
-    if check_spaces:
-        _refuse_clauses(forms, foreign)
     return Sentences(offsets[: count + 1].copy(), forms.map(_clean if tokenizer == "words" else compose, foreign))
 
 
@@ -53,16 +51,23 @@ def _foreign(values: Strings) -> Bools:
     return ~np.asarray(pc.string_is_ascii(values), bool)
 
 
-def _refuse_clauses(forms: Coded, foreign: Bools) -> None:
-    clauses = np.flatnonzero(foreign)[matches(forms.values.filter(foreign), CLAUSE)]
-    if len(clauses):
-        sizes = np.diff(buffers(forms.values)[1]) * np.bincount(forms.codes)
-        if sizes[clauses].sum() > MAX_CLAUSE_SHARE * sizes.sum():
-            raise DtError(
-                f"this text has no spaces between its words, as in {forms.values[clauses[0]].as_py()[:30]!r}. "
-                "Segment it first (for example with jieba for Chinese, fugashi for Japanese or PyThaiNLP for Thai), "
-                "join the words with spaces, and pass --tokenizer whitespace."
-            )
+def segmented(sentences: Sentences, skip: bool) -> Sentences:
+    """Refuse text that has no spaces between its words, or skip those sentences. A few quotations may stay."""
+    forms = sentences.forms
+    clauses = _foreign(forms.values)
+    clauses[clauses] = matches(forms.values.filter(clauses), CLAUSE)
+    if not clauses.any():
+        return sentences
+    sizes = np.diff(buffers(forms.values)[1]) * np.bincount(forms.codes)
+    if sizes[clauses].sum() <= MAX_CLAUSE_SHARE * sizes.sum():
+        return sentences
+    if skip:
+        return sentences.select(~np.logical_or.reduceat(clauses[forms.codes], sentences.offsets[:-1]))
+    raise DtError(
+        f"this text has no spaces between its words, as in {forms.values[clauses.argmax()].as_py()[:30]!r}. "
+        "Segment it first (for example with jieba for Chinese, fugashi for Japanese or PyThaiNLP for Thai), "
+        "join the words with spaces, and pass --tokenizer whitespace."
+    )
 
 
 @cache

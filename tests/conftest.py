@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("tests.naive", "tests.cluster")
+
 ROOT = Path(__file__).parent.parent
 
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import unicodedata
 
 import pytest
 
@@ -43,7 +44,12 @@ def test_spark_submit_builds_and_merges_on_two_workers(cluster, corpora, tmp_pat
     for file, lines in corpora.items():
         models.append(tmp_path / file.stem)
         assert "Running on Spark (spark://" in cluster.run(file, "-o", models[-1], "--tokenizer", "whitespace")
-        naive.assert_same(models[-1], naive.thesaurus(*naive.count(map(str.split, lines), ["bigram", "trigram"])))
+        naive.assert_same(
+            models[-1],
+            naive.thesaurus(
+                *naive.count((unicodedata.normalize("NFC", line).split() for line in lines), ["bigram", "trigram"])
+            ),
+        )
     cluster.run(*models, "-o", tmp_path / "merged", job="merge")
     dt.build(list(corpora), tmp_path / "whole", tokenizer="whitespace")
     naive.assert_same(tmp_path / "merged", naive.stored(tmp_path / "whole"))

@@ -85,9 +85,9 @@ def _split(data: Bytes, bounds: Ints, first: Ints) -> int:
     for at in range(len(data)):
         bounds[fields] = at
         fields += np.uint64(np.uint8(data[at] - 9) < 2)  # a tab or a newline
-    for field in range(1, fields):
-        first[lines] = field
-        lines += np.uint64(data[np.uint32(bounds[field])] == 10)
+    for each in range(1, fields):
+        first[lines] = each
+        lines += np.uint64(data[np.uint32(bounds[each])] == 10)
     return np.int64(lines) - 1
 
 

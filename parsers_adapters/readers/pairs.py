@@ -14,8 +14,8 @@ MAX_COUNT = 10**15  # float64 holds every integer below this
 
 def read(chunk: Chunk) -> Pairs:
     chunk.drop_header(rb"(?:term|word|jo)s?\t(?:feature|context|bim)s?(?:\t(?:counts?|freq\w*|n))?")
-    if b" \n" in chunk.text or b"\t\n" in chunk.text:
-        chunk.text = b"\n".join(line.rstrip(b" \t") for line in chunk.text.split(b"\n"))
+    if b" \n" in chunk.text:
+        chunk.text = b"\n".join(line.rstrip(b" ") for line in chunk.text.split(b"\n"))
     fields = Fields(chunk.text)
     lines = fields.lines
     good = np.isin(fields.widths[lines], (2, 3))
@@ -44,7 +44,9 @@ def _recognise(lines: list[str]) -> bool:
     """Rows are surely pairs, not labelled text, if the feature has an `@`, a count or no spaces."""
     marked = mostly(r"[^\t]+\t(?:[^\t]*@[^\t]*|(?![\d.]+\s*$)[^\s\u0e00-\uffff]+)(?:\t *[\d.]+)?\s*$", lines)
     counted = mostly(r"[^\t]+\t[^\t ]+(?: [^\t ]+){0,2}\t *[\d.]+\s*$", lines)
-    return (marked or counted) and not mostly(r"\d+\t", lines)
+    return (marked or counted) and not mostly(
+        r'\d+\t|"[^\t]+"\t|[^\t]+\t"[^\t]+"(?:\t|$)', lines
+    )  # ids, or quoted cells
 
 
 PAIRS = Format("pairs", _recognise, read)

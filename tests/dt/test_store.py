@@ -106,11 +106,12 @@ def test_two_builds_on_one_output(corpus, tmp_path):
 def test_ctrl_c_leaves_no_jvm_and_no_files(java, sample, tmp_path):
     (tmp_path / "spark").mkdir()
     build = subprocess.Popen(
-        [*DT, "build", sample, "-o", tmp_path / "m", "--master", "local[2]", "--partitions", "40"],
+        [*DT, "build", sample, "-o", tmp_path / "m", "--master", "local[2]", "--partitions", "16"],
         env=os.environ | {"SPARK_LOCAL_DIRS": str(tmp_path / "spark")},
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job would ignore it
     )
     wait_for((tmp_path / ".m.draft/counts").exists)
     started = psutil.Process(build.pid).children(recursive=True)

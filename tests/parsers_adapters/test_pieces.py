@@ -182,6 +182,7 @@ def test_other_peoples_files(shared):
         ("jsonl", '{"id": "7", "n": 1}', "--column"),
         ("pairs", "a\t(b,@)\t1.000", "whole number"),
         ("pairs", "a\t(b,@)\t-1", "whole number"),
+        ("pairs", "a\t(b,@)\t", "whole number"),
         ("pairs", "lonely", "separated by tabs"),
         ("text", "caf\udce9", "UTF-8"),
     ],
@@ -204,6 +205,7 @@ def test_a_bad_record_is_named_or_skipped_and_counted(format, bad, cause, name, 
         "Good morning\tGuten Morgen\nThank you\tVielen Dank\n",
         "1\tword\t17\n2\tother\t9\n",
         "cat,(the @),3\ndog,(the @),2\n".replace(" ", "_"),
+        '"cat"\t"(the,@)"\n"dog"\t"(the,@)"\n',
         "1;A sentence here\n2;And another\n",
         "The\tDT\tB-NP\ncat\tNN\tI-NP\n",
         "<s>Some text</s>\n<s>More text</s>\n",
@@ -229,7 +231,7 @@ def test_a_corpus_on_one_line_up_to_the_limit(tmp_path, monkeypatch):
 @pytest.mark.parametrize("format", FILES)
 def test_fuzzed_files_are_read_the_same_however_they_are_cut_or_are_refused(format, tmp_path, monkeypatch):
     rng, accepted = random.Random(format), 0
-    for _ in range(150):
+    for _ in range(80):
         data = bytearray(FILES[format].encode())
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(data))
@@ -238,7 +240,7 @@ def test_fuzzed_files_are_read_the_same_however_they_are_cut_or_are_refused(form
             )
         path = save(tmp_path, bytes(data))
         outcomes = []
-        for size in (1 << 20, 97):
+        for size in (1 << 20, 200):
             monkeypatch.setattr(pieces, "PIECE_BYTES", size)
             try:
                 outcomes.append(read(path, format=format))

@@ -5,11 +5,11 @@ import pytest
 import regex
 
 from parsers_adapters.errors import DtError
-from parsers_adapters.tokenizers import tokenize
+from parsers_adapters.tokenizers import segmented, tokenize
 
 
-def tokens(text, tokenizer="words"):
-    return tokenize(f"{text}\n".encode(), tokenizer).to_lists()
+def tokens(text, tokenizer="words", skip=False):
+    return segmented(tokenize(f"{text}\n".encode(), tokenizer), skip).to_lists()
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,7 @@ def test_text_without_spaces_is_refused(text):
     for tokenizer in ("words", "whitespace"):
         with pytest.raises(DtError, match="Segment it"):
             tokens(text, tokenizer)
+        assert tokens(f"a b\n{text}\nc", tokenizer, skip=True) == [["a", "b"], ["c"]]
 
 
 def test_segmented_text_and_short_quotations_pass():
