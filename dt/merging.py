@@ -85,6 +85,10 @@ def _check_terms(models: Sequence[Thesaurus]) -> dict[str, Any]:
     settings = models[0].settings | {name: _agreed(models, name, remedy) for name in TERM_SETTINGS}
     if from_text := [model for model in models if any(input["kind"] == "text" for input in model.manifest["inputs"])]:
         settings["tokenizer"] = _agreed(from_text, "tokenizer", remedy)
+    for source in ("deps", "spacy"):
+        if parsed := [model for model in models if source in model.manifest["sources"]]:
+            remedy = f"Their features under {source} differ. Build one of them again."
+            settings |= {name: _agreed(parsed, name, remedy) for name in ("collapse", "propagate")}
     settings["features"] = list(dict.fromkeys(feature for model in models for feature in model.settings["features"]))
     return settings
 
@@ -93,8 +97,9 @@ def _check_repeats(models: Sequence[Thesaurus]) -> None:
     for (a, texts), (b, others) in combinations([(model, _texts(model)) for model in models], 2):
         for source, fingerprint in sorted(texts.keys() & others.keys()):
             raise DtError(
-                f"{a.folder} and {b.folder} hold the same text ({texts[source, fingerprint]}) under the source {source}, "
-                "so it would count twice. If these are two parsers' outputs, build each with its own --source NAME. "
+                f"{a.folder} and {b.folder} hold the same text ({texts[source, fingerprint]}) "
+                f"under the source {source}, so it would count twice. "
+                "If these are two parsers' outputs, build each with its own --source NAME. "
                 "If it should count twice, pass --allow-repeats."
             )
 

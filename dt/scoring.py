@@ -13,4 +13,4 @@ def feature_weights(scoring: str, keepers: NDArray[Any]) -> NDArray[np.int64]:
     """In UNITs, the weight of features that so many terms keep."""
     sizes = range(1, keepers.max(initial=0) + 1)
     weights = [round(UNIT / (n + 1 if scoring == "inverse" else math.log(n + 1))) for n in sizes]
-    return np.array([0, *weights], np.int64)[keepers]
+    return np.array([0, *weights], np.int64).take(keepers)

@@ -25,7 +25,7 @@ def run(command: click.Command) -> None:
     log = logging.getLogger("dt")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # stop Spark, but keep finished stages
     gc.set_threshold(500_000)  # imports make many objects and no garbage
     try:
         command()

@@ -115,7 +115,7 @@ def load_stream(input: Input, stream: Any, settings: ReadSettings) -> Iterator[P
             line += _count_lines(content)
 
 
-codecs.register_error("dt-mark", lambda error: ("\udc80", error.end))  # type: ignore[attr-defined]
+codecs.register_error("dt-mark", lambda error: ("\udc80", error.end))
 
 
 def read(piece: Piece, settings: ReadSettings, dropped: Counter[str], reader: Reader | None = None) -> Iterator[Any]:

@@ -33,7 +33,9 @@ class Location:
             return where
         name = os.fspath(where)  # type: ignore[arg-type]
         if not URI.match(name):
-            return cls(name, os.path.realpath(os.path.expanduser(name)), fs.LocalFileSystem())
+            path = os.path.expanduser(name)
+            folder, base = os.path.split(path) if os.path.isfile(path) else (path, "")  # a link's own suffix counts
+            return cls(name, os.path.normpath(os.path.join(os.path.realpath(folder), base)), fs.LocalFileSystem())
         try:
             system, path = fs.FileSystem.from_uri(re.sub("^s3a:", "s3:", name).replace(" ", "%20"))
         except (pa.ArrowException, OSError) as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pyarrow as pa
@@ -89,8 +89,9 @@ class Coded:
         return len(self.codes)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Coded":
-        numbered = isinstance(rows, np.ndarray) and rows.dtype != bool  # `take` is the faster for those
-        return Coded(self.codes.take(rows) if numbered else self.codes[rows], self.values)
+        if isinstance(rows, slice) or rows.dtype == bool:
+            return Coded(self.codes[rows], self.values)
+        return Coded(np.take(self.codes, cast(Ints, rows)), self.values)  # faster than indexing
 
     def renamed(self, values: Strings | Sequence[str]) -> "Coded":
         """The same rows under new values, some of which may now be equal."""

@@ -94,13 +94,13 @@ def _split(data: Bytes, classes: Bytes, starts: Ints, ends: Ints, offsets: Ints)
     offsets[0] = 0
     last = before = SPACE  # the classes of the two characters before this one, marks aside
     while at < len(data):
-        point, width = np.int64(data[np.uint64(at)]), 1
+        point, width = int(np.int64(data[np.uint64(at)])), 1
         if point >= 0x80:
             width = 2 if point < 0xE0 else 3 if point < 0xF0 else 4
             point &= 0xFF >> (width + 1)
             for k in range(1, width):
                 point = point << 6 | data[at + k] & 0x3F
-        kind = np.int64(classes[np.uint64(point)])
+        kind = int(np.int64(classes[np.uint64(point)]))
         after = at + width
         if kind <= DIGIT:
             if before <= DIGIT and (last == JOINER or (last == COMMA and before == DIGIT and kind == DIGIT)):
@@ -123,5 +123,5 @@ def _split(data: Bytes, classes: Bytes, starts: Ints, ends: Ints, offsets: Ints)
         elif kind == NEWLINE and tokens > offsets[sentences]:
             sentences += 1
             offsets[sentences] = tokens
-        before, last, at = last, int(kind), after
+        before, last, at = last, kind, after
     return sentences

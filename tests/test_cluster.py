@@ -47,7 +47,10 @@ def test_spark_submit_builds_and_merges_on_two_workers(cluster, corpora, tmp_pat
         naive.assert_same(
             models[-1],
             naive.thesaurus(
-                *naive.count((unicodedata.normalize("NFC", line).split() for line in lines), ["bigram", "trigram"])
+                *naive.count(
+                    (unicodedata.normalize("NFC", line.replace("\ufeff", "")).split() for line in lines),
+                    ["bigram", "trigram"],
+                )
             ),
         )
     cluster.run(*models, "-o", tmp_path / "merged", job="merge")

@@ -38,12 +38,12 @@ def start_engine(settings: RunSettings, needed_memory: float, spark: bool = Fals
         yield LocalEngine(cores, share)
         return
 
-    from dt.engines.spark import SparkEngine, spark_context
+    from dt.engines.spark import SparkEngine, is_local, spark_context
 
     if not spark:
         log.info("In process, this would need about %.0f GB, and %.0f GB are free.", needed_memory / 1e9, memory / 1e9)
     with spark_context(settings.master, memory) as context:
-        engine = SparkEngine(context, share if context.master.startswith("local") else chosen, TASK_MEMORY)
+        engine = SparkEngine(context, share if is_local(context) else chosen, TASK_MEMORY)
         log.info("Running %s.", engine.name)
         yield engine
 

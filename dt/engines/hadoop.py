@@ -12,6 +12,7 @@ from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 from pyspark.sql.types import StringType
 
+from dt.engines.base import Engine
 from dt.engines.spark import Shuffled, SparkEngine
 from parsers_adapters.errors import DtError
 from parsers_adapters.inputs import HEAD_BYTES, Input, describe, describe_table, is_corpus_file, reading
@@ -45,8 +46,9 @@ def read_frame(frame: Any, settings: ReadSettings) -> tuple[Input, Shuffled]:
     return input, Shuffled(rdd, rdd.getNumPartitions())
 
 
-def read_files(paths: Sequence[str], settings: ReadSettings, engine: SparkEngine) -> tuple[list[Input], Shuffled]:
+def read_files(paths: Sequence[str], settings: ReadSettings, engine: Engine) -> tuple[list[Input], Shuffled]:
     """The files that Hadoop finds under the paths, and their pieces. A task fetches a whole file."""
+    assert isinstance(engine, SparkEngine)
     try:
         inputs = {name: input for path in paths for name, input in _find(path, settings, engine)}
     except Py4JJavaError as error:

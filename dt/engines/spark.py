@@ -50,7 +50,7 @@ class SparkEngine(Engine):
     def __init__(self, context: SparkContext, task_memory: int | None, default_memory: int) -> None:
         self.context, self.name, self.cores = context, f"on Spark ({context.master})", context.defaultParallelism
         self.task_memory = task_memory or _worker_memory(context) or default_memory
-        if not context.master.startswith("local[") and context.master != "local":
+        if not is_local(context):
             _ship(context)
 
     def distribute(self, groups: Sequence[Sequence[Any]]) -> Parts:
@@ -82,6 +82,11 @@ class SparkEngine(Engine):
                 yield
             finally:
                 done.set()
+
+
+def is_local(context: SparkContext) -> bool:
+    """Whether the tasks run on this machine, in our own Python."""
+    return str(context.master).partition("[")[0] == "local"
 
 
 def _send(stage: Stage, tasks: int, parts: int, part: int, blocks: Iterable[Any]) -> Iterator[tuple[int, Any]]:

@@ -88,7 +88,7 @@ def _split(data: Bytes, bounds: Ints, first: Ints) -> int:
     for each in range(1, fields):
         first[lines] = each
         lines += np.uint64(data[np.uint32(bounds[each])] == 10)
-    return np.int64(lines) - 1
+    return int(np.int64(lines)) - 1
 
 
 @dataclass(frozen=True)

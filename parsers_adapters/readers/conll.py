@@ -129,7 +129,7 @@ def _in_cycle(arcs: Arcs, tokens: int, longest: int) -> Bools:
 
 def _links(deps: Coded) -> tuple[Ints, Ints, Coded]:
     """Each `head:label` of a DEPS column: its row, head and label."""
-    split = [[] if value in (MISSING, "") else value.split("|") for value in deps.values.to_pylist()]
+    split: list[list[str]] = [[] if value in (MISSING, "") else value.split("|") for value in deps.values.to_pylist()]
     flat = [link.partition(":") for links in split for link in links]
     sizes = np.array([len(links) for links in split], int)
     offsets = np.append(0, np.cumsum(sizes[deps.codes]))

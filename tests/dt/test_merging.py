@@ -71,5 +71,7 @@ def test_two_parsers_files_need_their_own_source_names(texts, tmp_path):
     left, right = (build(tmp_path / f"{name}.conll", tmp_path / name) for name in ("left", "right"))
     with pytest.raises(DtError, match=r"source deps.*--source"):
         dt.merge([left, right], tmp_path / "m")
+    with pytest.raises(DtError, match="--collapse"):
+        dt.merge([left, build(tmp_path / "right.conll", tmp_path / "flat", collapse=False)], tmp_path / "m")
     right = build(tmp_path / "right.conll", tmp_path / "right", source="malt", overwrite=True)
     assert dt.merge([left, right], tmp_path / "m").manifest["sources"] == ["deps", "malt"]

@@ -95,6 +95,9 @@ def test_archives_whole_joined_and_truncated(suffix, tmp_path):
     packed = path.read_bytes()
     path.write_bytes(packed * 2)
     assert read(path) == WORDS * 2
+    (tmp_path / "blob").write_bytes(packed)
+    (tmp_path / f"link{suffix}").symlink_to("blob")
+    assert read(tmp_path / f"link{suffix}") == WORDS
     path.write_bytes(packed[:-9])
     with pytest.raises(DtError, match=r"c\.txt.* is damaged.*Truncated"):
         read(path)
@@ -136,7 +139,8 @@ def test_conll_aligned_with_spaces(tmp_path):
 
 
 def test_conllu_has_words_with_spaces_and_rows_that_are_no_words(tmp_path):
-    text = "# text = x\n1-2\tzum\t_\t_\t_\t_\t_\t_\t_\t_\n1\tzu\t_\tA\t_\t_\t3\tcase\t_\t_\n2\tdem\t_\tD\t_\t_\t3\tdet\t_\t_\n"
+    text = "# text = x\n1-2\tzum\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    text += "1\tzu\t_\tA\t_\t_\t3\tcase\t_\t_\n2\tdem\t_\tD\t_\t_\t3\tdet\t_\t_\n"
     text += "2.1\tleer\t_\t_\t_\t_\t_\t_\t3:x\t_\n3\t10 000\t_\tN\t_\t_\t0\troot\t_\t_\n"
     assert read(save(tmp_path, text)) == [[("zu", "A", "10 000"), ("dem", "D", "10 000"), ("10 000", "N", None)]]
 
