@@ -1,0 +1,142 @@
+"""Which of JoBimText's tables a file holds. They have no headers, so their content has to tell."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from dt.exchange.layout import FORMAT_VERSION, KIND, SOURCE_COUNTS, TABLES, Dialect
+from dt.exchange.reading import HEADER, NUMBER, SCORED
+from dt.store import MANIFEST, read_manifest
+from parsers_adapters.errors import DtError
+from parsers_adapters.inputs import HEAD_BYTES, Input, find_inputs
+from parsers_adapters.settings import ReadSettings
+from parsers_adapters.storage import Location, PathLike
+
+SAMPLE_ROWS = 1000
+PART = re.compile(r"(?<![^/])part-[^/]*$|-\d{1,2}(?=\.[a-z.]+$)")  # part-r-00003.gz, or deps-W-3.csv
+FEATURE = re.compile(r"@|#\S*#")  # has a hole, or is word#TAG#relation
+TAGGED = re.compile(r".#[^\s#a-z]+$")
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Found:
+    inputs: list[Input]  # each with its table as its `source`
+    dialect: Dialect
+    tagged: bool
+    exported: dict[str, Any] | None = None  # if `dt export` wrote the tables, the manifest of their model
+
+
+def find_tables(
+    paths: Sequence[PathLike], named: Mapping[str, Sequence[PathLike]], source: str, reading: ReadSettings
+) -> Found:
+    """`named` has the paths whose table the user has stated."""
+    exports = [folder for folder in map(Location.of, paths) if (folder / MANIFEST).is_file()]
+    if exports:
+        if len(paths) > 1 or any(named.values()):
+            raise DtError(f"{exports[0]} is a whole export, so import it on its own, or name the folders in it.")
+        return _find_export(exports[0], reading)
+
+    found = {table: files for table, given in named.items() if (files := _files(given, reading))}
+    stated = {input.location for files in found.values() for input in files}
+    groups = defaultdict(list)
+    for input in _files(paths, reading):
+        if input.location not in stated:
+            groups[PART.sub("", input.name)].append(input)
+    for name, files in groups.items():
+        table = _recognise(name, _sample(files, reading))
+        if table is None:
+            raise DtError(
+                f"Cannot tell which table {files[0].name} is. Its columns must be separated by tabs. "
+                f"Name it with one of {', '.join(map(_flag, TABLES))}."
+            )
+        if table in found:
+            raise DtError(
+                f"{found[table][0].name} and {files[0].name} both look like {table.replace('_', ' ')}. Import one of "
+                f"them or, if they are parts of one table, name each with {_flag(table)}."
+            )
+        found[table] = files
+    if not found:
+        raise DtError("The input is empty: there are no rows in it.")
+    if "holing" in found and "counts" in found:
+        raise DtError("Holing output and its counts would count each pair twice. Import one of them.")
+
+    members = [row[2] for row in _sample(found.get("senses", []), reading) if len(row) > 2]
+    separator = ", " if any(", " in each for each in members) else ","
+    weighted = _mostly(SCORED, (member for each in members for member in each.split(separator)))
+    terms = (row[0] for table, files in found.items() if table != "feature_counts" for row in _sample(files, reading))
+    dialect = Dialect((source,), separator, weighted, shared_features="features" not in found)
+    return Found(_labelled(found), dialect, _mostly(TAGGED, terms))
+
+
+def _find_export(folder: Location, reading: ReadSettings) -> Found:
+    manifest = read_manifest(folder, KIND, FORMAT_VERSION)
+    model = manifest["model"]
+    paths = defaultdict(list)
+    for name in manifest["files"]:
+        paths[name.partition("/")[0]].append((folder / name).name)
+    # These were only derived for JoBimText's sake.
+    if SOURCE_COUNTS in paths:
+        del paths["term_counts"]
+    if "feature_counts" not in model["rows"]:
+        paths.pop("feature_counts", None)
+    found = {table: _files(files, reading) for table, files in paths.items()}
+    return Found(_labelled(found), Dialect(tuple(model["sources"]), escaped=True), model["settings"]["pos"], model)
+
+
+def _files(paths: Iterable[PathLike], reading: ReadSettings) -> list[Input]:
+    return [input for input in find_inputs(paths, reading) if input.size]
+
+
+def _labelled(found: Mapping[str, list[Input]]) -> list[Input]:
+    return [replace(input, source=table) for table, files in found.items() for input in files]
+
+
+def _flag(table: str) -> str:
+    return "--" + table.replace("_", "-")
+
+
+def _sample(files: Sequence[Input], reading: ReadSettings) -> list[Row]:
+    """The table's first rows. Bad bytes are reported later, with their line."""
+    rows: list[Row] = []
+    for input in files:
+        assert input.location is not None
+        with input.location.stream() as stream:
+            head = stream.read(HEAD_BYTES)
+        lines = re.split(r"[\r\n]", head.decode(reading.encoding, "replace").replace("\ufeff", ""))
+        lines = [line for line in (lines[:-1] or lines if len(head) == HEAD_BYTES else lines) if line.strip()]
+        header = bool(lines and re.fullmatch(HEADER, lines[0].strip().encode(), re.IGNORECASE))
+        rows += [[cell.strip(" ") for cell in line.rstrip("\t ").split("\t")] for line in lines[header:]]
+        if len(rows) >= SAMPLE_ROWS:
+            break
+    return rows
+
+
+def _mostly(pattern: str | re.Pattern[str], cells: Iterable[str], share: float = 0.8) -> bool:
+    hits = [bool(re.search(pattern, cell)) for cell in cells]
+    return any(hits) and sum(hits) >= share * len(hits)
+
+
+def _recognise(name: str, rows: list[Row]) -> str | None:
+    widths = sorted(map(len, rows))
+    width = widths[len(widths) // 2] if rows else 0
+    if not 2 <= width <= 5:
+        return None
+    first, second, *rest = zip(*(row[:width] for row in rows if len(row) >= width), strict=True)
+    base = name.rstrip("/").rpartition("/")[2]
+    numbered, featured = _mostly(r"^\d+$", second), _mostly(FEATURE, second)
+
+    if width == 2 and numbered:
+        if hint := re.findall(r"(?i:(feature|word|term)[_-]?count)|[_-]([FW])(?:[_.-]|$)", base):
+            return "feature_counts" if "".join(hint[-1]).lower().startswith("f") else "term_counts"
+        return "feature_counts" if _mostly(FEATURE, first) else "term_counts"
+    if width in (2, 5):
+        return "holing" if featured or (width == 5 and _mostly(r"^\d+(:\d+)?$", rest[-1])) else None
+    if not _mostly(NUMBER, (cell.replace(",", "") for cell in rest[0])):  # a decimal comma is refused by the reader
+        return "senses" if numbered else None
+    if featured and not _mostly(FEATURE, first):
+        return "counts" if width == 3 and _mostly(r"^\d+$", rest[0]) else "features"
+    # Only in similarities do the two columns draw on one vocabulary, if only as a term is its own first neighbor.
+    return "similarities" if 2 * len(set(first) & set(second)) >= len(set(first)) else None

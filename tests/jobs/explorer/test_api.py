@@ -1,0 +1,114 @@
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+
+from dt import DtError
+from dt.exchange import import_jobimtext
+from dt.models import open_model
+from jobs import serve
+from jobs.explorer import served
+from jobs.explorer.app import create_app
+
+
+@pytest.fixture(scope="module")
+def client(models):
+    return create_app({path.name: open_model(path) for path in models}).test_client()
+
+
+def test_models(client):
+    described = [
+        (each["name"], each["kind"], each["terms"], each["contexts"]) for each in client.get("/api/models").json
+    ]
+    assert described == [("small", "thesaurus", 17, True), ("vectors.txt", "vectors", 4, False)]
+
+
+def test_completion_ignores_case_and_puts_whole_words_before_frequent_ones(client):
+    assert client.get("/api/complete?prefix=CAT").json == ["cat", "catfish", "Cattle"]
+    assert client.get("/api/complete?prefix=ca&n=1").json == ["catfish"]
+    assert client.get("/api/complete?prefix=strass").json == ["Straße"]
+    assert client.get("/api/complete?prefix=v").json == ["vole"]
+    assert client.get("/api/complete?prefix=v&model=small").json == []
+
+
+def test_look_ups(client):
+    assert client.get("/api/similar?term=mouse&n=1").json == {
+        "frequency": 5,
+        "neighbors": [{"term": "catfish", "score": 3}],
+    }
+    assert client.get("/api/contexts?term=catfish&n=1").json == [
+        {"source": "pairs", "feature": "(@,eats)", "score": 2, "count": 2}
+    ]
+    explained = client.get("/api/explain?term=mouse&other=screen&n=1").json
+    assert (explained["shared"], [each["feature"] for each in explained["contexts"]]) == (2, ["(@,driver)"])
+    assert [len(each["members"]) for each in client.get("/api/senses?term=mouse").json] == [4, 3]
+
+
+def test_the_graph_is_the_same_for_a_model_too_large_to_load(client, models, monkeypatch):
+    graph = client.get("/api/graph?term=mouse").json
+    assert [node["sense"] for node in graph["nodes"]] == [0, 0, 0, 0, 1, 1, 1]
+    assert graph["links"] == [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3], [4, 5], [4, 6], [5, 6]]
+    assert [node["sense"] for node in client.get("/api/graph?term=mouse&n=2").json["nodes"]] == [0, 1]
+    monkeypatch.setattr(served, "MAX_LOADED_ROWS", 0)
+    assert create_app({"small": open_model(models[0])}).test_client().get("/api/graph?term=mouse").json == graph
+
+
+def test_imported_senses_are_shown_with_their_labels(tmp_path):
+    (tmp_path / "dt").write_text("mouse\tmouse\t9\nmouse\tcat\t3\nmouse\tkey\t2\n")
+    (tmp_path / "senses").write_text("mouse\t4\tcat, dog\tanimal\n")
+    client = create_app({"m": import_jobimtext(tmp_path, tmp_path / "model")}).test_client()
+    graph = client.get("/api/graph?term=mouse").json
+    assert [node["sense"] for node in graph["nodes"]] == [4, None] and graph["senses"][0]["labels"] == ["animal"]
+    assert "without features" in client.get("/api/contexts?term=mouse").json["error"]
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "message"),
+    [
+        ("/api/similar?term=mose", 404, "never seen"),
+        ("/api/graph?term=", 404, "never seen"),
+        ("/api/similar", 400, "term is missing"),
+        ("/api/similar?term=cat&n=-1", 400, "whole number"),
+        ("/api/graph?term=cat&n=201", 400, "1 to 200"),
+        ("/api/similar?term=cat&model=other", 404, "no model 'other'"),
+        ("/api/explain?term=mouse&other=rat&model=vectors.txt", 400, "not a thesaurus"),
+        ("/static/../app.py", 404, "not found"),
+    ],
+)
+def test_mistakes(client, path, status, message):
+    response = client.get(path)
+    assert response.status_code == status and message in response.json["error"]
+
+
+def test_only_reading_under_a_local_name_is_allowed(client):
+    statuses = [
+        client.get("/api/models", headers={"Host": host}).status_code
+        for host in ("localhost:9", "127.0.0.1", "localhost.example")
+    ]
+    assert statuses == [200, 200, 403]
+    assert {method for rule in client.application.url_map.iter_rules() for method in rule.methods} == {
+        "GET",
+        "HEAD",
+        "OPTIONS",
+    }
+
+
+def test_the_server_listens_on_loopback_and_names_a_taken_port(server, models):
+    port = urlsplit(server).port
+    listening = [
+        each.laddr
+        for child in psutil.Process().children()
+        for each in child.net_connections()
+        if each.status == "LISTEN"
+    ]
+    assert [address.ip for address in listening if address.port == port] == ["127.0.0.1"]
+    with pytest.raises(DtError, match="Choose another with --port"):
+        serve.command([str(models[0]), "--port", str(port)])
+
+
+def test_the_manual_lists_every_route(client):
+    manual = (Path(__file__).parents[3] / "docs/explorer.md").read_text("utf-8")
+    routes = {rule.rule for rule in client.application.url_map.iter_rules() if rule.rule.startswith("/api/")}
+    assert set(re.findall(r"(?m)^\| `(/api/\w+)", manual)) == routes
