@@ -50,9 +50,11 @@ def command(
     if file and file.exists() and not (overwrite and file.is_file()):
         raise DtError(f"{file} exists. Choose another name, or pass --overwrite to replace a file.")
     nouns, models = open_wordnet(wordnet, hierarchy=hierarchy, lang=lang), open_models(paths)
-    for model in models.values():
-        if isinstance(model, Vectors):
-            model.candidates = candidates
+    dense = [each for model in models.values() if isinstance(each := getattr(model, "vectors", model), Vectors)]
+    if candidates and not dense:
+        raise click.UsageError("--candidates is for vector files and dense spaces, and no model is one.")
+    for vectors in dense:
+        vectors.candidates = candidates
     if targets:
         lists = read_targets(targets, nouns)
     else:
