@@ -59,4 +59,5 @@ def bootstrap_test(a: Measure, b: Measure, items: int, seed: int = 0) -> float |
     if not len(differences):
         return None
     tail = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
-    return min(1.0, 2 * (tail + 1) / (len(differences) + 1))
+    # Resampling a handful of items is overconfident: even if all favor one side, chance does that 1 in 2^n times.
+    return min(1.0, 2 * max((tail + 1) / (len(differences) + 1), 0.5**items))

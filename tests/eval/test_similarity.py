@@ -90,6 +90,10 @@ def test_the_bootstrap_agrees_with_the_t_test_on_means():
     assert bootstrap_test(*[lambda items: a[items].mean(-1)] * 2, 400) == 1
 
 
+def test_three_items_are_never_significant():
+    assert ChoiceScores(np.ones(3), [True] * 3).summary(ChoiceScores(np.zeros(3), [True] * 3))["accuracy_p"] == 0.25
+
+
 def test_the_commands_take_a_saved_smoothed_model(tmp_path, run_dt):
     Vectors(WORDS[:12], MATRIX[:12, :2]).write(tmp_path / "narrow.txt")
     MODEL.write(tmp_path / "wide.bin", binary=True)
