@@ -51,9 +51,12 @@ def bow(inputs: tuple[str, ...], output: str, **options: Any) -> Space:
 @_subcommand(DmSettings)
 @inputs_argument
 def dm(inputs: tuple[str, ...], output: str, **options: Any) -> Space:
-    """A Distributional Memory of parsed text or, with --format tensor, from a published tensor file."""
+    """A Distributional Memory of parsed text or from a published tensor file (--format tensor)."""
     from dt.spaces.dm import build_dm, load_dm
+    from parsers_adapters.tensors import holds_triples
 
+    if "format" not in options and holds_triples(inputs, options.get("encoding", "utf-8")):
+        options["format"] = "tensor"
     if options.get("format") != "tensor":
         return build_dm(inputs, output, **options)
     del options["format"]

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -17,10 +18,11 @@ from parsers_adapters.storage import PathLike
 from parsers_adapters.word_classes import OTHER, split_class, word_class
 
 SEPARATORS = ("::", "\t", ";", ",", "|", " ")  # the first that most lines hold is the file's
+OPENING = re.compile(r"[{\[(</]")
 NOTE = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|(?<!\S)/[^/\s][^/]*/(?![^\s;])")
 # What stands for a verb's arguments, as in `jdm. etw. geben` and `to give sb. sth.`
 _ARGUMENT = r"(?:(?:jd[mns]?|jmd[mns]?|etw|sb|sth)\.(?:['’]s)?|sich|oneself|o\.s\.)"
-ARGUMENTS = re.compile(rf"(?<!\S){_ARGUMENT}(?:/{_ARGUMENT})*(?!\S)")
+ARGUMENTS = re.compile(rf"{_ARGUMENT}(?:/{_ARGUMENT})*")
 GRAMMAR = {
     "NOUN": re.compile(r"[mfn]|pl|noun|nomen|subst\w*"),
     "VERB": re.compile(r"v[tir]?|verb"),
@@ -101,8 +103,10 @@ def _ding(german: str, english: str) -> Iterator[Entry]:
 
 def _entries(left: str, right: str, classes: set[str]) -> Iterator[Entry]:
     """All pairs of the two sides' synonyms."""
+    if not (translations := _words(right)):
+        return
     classes = classes or _classes(" ".join(re.findall(r"\{([^{}]*)\}", left + right)))
-    for (first, its), (second, others) in product(_words(left), _words(right)):
+    for (first, its), (second, others) in product(_words(left), translations):
         marked = {its, others} - {None}
         if len(marked) < 2:
             yield from (Entry(first, second, part) for part in marked or classes or {None} if part != OTHER)
@@ -111,18 +115,20 @@ def _entries(left: str, right: str, classes: set[str]) -> Iterator[Entry]:
 def _words(side: str) -> list[tuple[str, str | None]]:
     """The single words among a side's synonyms, with the class that `to` or a suffix shows."""
     notes = 1
-    while notes:  # they nest
+    while notes and OPENING.search(side):  # they nest
         side, notes = NOTE.subn("", side)
     found = []
     for synonym in side.split(";"):
-        words = ARGUMENTS.sub("", synonym).split() or synonym.split()
+        words = synonym.split()
+        words = [word for word in words if not ARGUMENTS.fullmatch(word)] if len(words) > 1 else words
         if len(words) == 2 and words[0] == "to":
             found.append((words[1], "VERB"))
-        elif len(words) == 1:
+        elif len(words) == 1 and "…" not in words[0]:  # that marks the part of a compound
             found.append(split_class(words[0]))
     return found
 
 
+@lru_cache(4096)
 def _classes(grammar: str) -> set[str]:
     """From `vt`, `m,f`, `adj past-p` or a tag. A lone `n` is a noun, whether it means that or the neuter."""
     names = re.findall(r"[\w-]+", grammar.lower())

@@ -10,7 +10,7 @@ import numpy as np
 
 from parsers_adapters.arrays import Bools, Ints, group, offsets_of, owners, positions
 from parsers_adapters.errors import DtError
-from parsers_adapters.parsers.collapsing.trees import follow
+from parsers_adapters.parsers.collapsing.trees import replaced
 from parsers_adapters.sentences import Arcs, Sentences
 from parsers_adapters.sources import words_of
 from parsers_adapters.strings import Coded, matches
@@ -18,6 +18,7 @@ from parsers_adapters.word_classes import word_class
 
 ENGLISH_GAP = 5  # tokens between two linked words. German verbs stand far from their arguments, so it has no limit
 TIGER = "sb|nk|oa|mo|oc"
+CHAIN = 4  # further auxiliaries below the first, as in `wird gesägt worden sein müssen`
 AUXILIARY = "AUX|V[AM][A-Z]+"
 
 
@@ -83,9 +84,7 @@ def _rejoined(sentences: Sentences, verbs: Ints, prefixes: Ints) -> Coded:
     lemmas = words_of(sentences, "lemma")
     pairs = zip(sentences.forms[prefixes].to_list(), lemmas[verbs].to_list(), strict=True)
     joined = [lemma if lemma.startswith(prefix.lower()) else (prefix + lemma).lower() for prefix, lemma in pairs]
-    rows = np.arange(len(lemmas))
-    rows[verbs] = len(lemmas) + np.arange(len(verbs))
-    return Coded.concat([lemmas, Coded.of(joined)])[rows]
+    return replaced(lemmas, verbs, joined)
 
 
 def _verb_groups(sentences: Sentences, heads: Ints, clauses: Ints, verb: Bools) -> tuple[Ints, Bools]:
@@ -97,7 +96,9 @@ def _verb_groups(sentences: Sentences, heads: Ints, clauses: Ints, verb: Bools) 
     below = np.arange(len(verb))
     order = np.argsort(-clauses, kind="stable")  # of several, the first is written last
     below[heads[order]] = clauses[order]
-    main = follow(below)
+    main = below
+    for _ in range(CHAIN):
+        main = below[main]
 
     # Universal tags do not mark participles. `wird` is the future's auxiliary if an infinitive follows.
     forms = sentences.forms.map(str.lower)

@@ -12,10 +12,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from parsers_adapters.arrays import Bools
-from parsers_adapters.inputs import Input
+from parsers_adapters.errors import DtError
+from parsers_adapters.inputs import HEAD_BYTES, Input, find_inputs
 from parsers_adapters.pieces import cut, read
-from parsers_adapters.readers.chunk import Chunk, Fields
+from parsers_adapters.readers.chunk import Chunk, Fields, mostly
 from parsers_adapters.settings import ReadSettings
+from parsers_adapters.storage import PathLike
 from parsers_adapters.strings import Coded, Strings, matches
 from parsers_adapters.tokenizers import composed
 
@@ -47,6 +49,19 @@ class Triples:
         """(book, obj, read) also gives (read, obj-1, book), with the same weight."""
         inverses = Triples(self.second, self.links.map(lambda link: link + INVERSE), self.first, self.weights)
         return Triples.concat([self, inverses])
+
+
+def holds_triples(paths: Iterable[PathLike], encoding: str) -> bool:
+    """Whether most of the first file's first lines are three words and a number."""
+    try:
+        location = find_inputs(paths, ReadSettings(format="text", encoding=encoding))[0].location
+    except (DtError, IndexError):  # whoever reads it will name the fault
+        return False
+    assert location is not None
+    with location.stream() as stream:
+        lines = stream.read(HEAD_BYTES).decode(encoding, "replace").replace("\ufeff", "").splitlines()
+    rows = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+    return mostly(r"(?:(?:[^\t]+\t){3}|(?:\S+\s+){3})\s*[-+.\d][-+.,\deE]*$", rows, 0.6)
 
 
 def read_triples(inputs: Iterable[Input], settings: ReadSettings, dropped: Counter[str]) -> list[Triples]:

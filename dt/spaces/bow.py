@@ -28,6 +28,7 @@ from parsers_adapters.strings import Strings, matches
 from parsers_adapters.windows import content_words, window_contexts
 
 WINDOW, CONTENT = "window", "content"  # the second source counts each word's uses as a content word
+TOO_SMALL = "Fewer than two terms have a context. Use more text, or lower --min-frequency."
 
 
 def build_bow(corpus: Any, output: PathLike, *, spark: Any = None, **options: Any) -> Space:
@@ -44,14 +45,17 @@ def build_bow(corpus: Any, output: PathLike, *, spark: Any = None, **options: An
 
     with counting(corpus, output, settings, CountWindows, pairs_per_token) as counts:
         start = time.perf_counter()
-        terms, contexts = _terms(counts, settings), _context_words(counts, settings)
+        terms = _terms(counts, settings)
+        if not len(terms.terms):
+            raise Hopeless(TOO_SMALL)
+        contexts = _context_words(counts, settings)
         offsets = np.array(
             [n for n in range(-settings.window, settings.window + 1) if n] if settings.positional else [0]
         )
         matrix = weighted(_cells(counts, terms.terms, contexts, offsets), settings.significance)
         filled = np.flatnonzero(np.diff(matrix.indptr))
         if len(filled) < 2:
-            raise Hopeless("Fewer than two terms have a context. Use more text, or lower --min-frequency.")
+            raise Hopeless(TOO_SMALL)
         counts.details["dropped"]["terms without a context"] = matrix.shape[0] - len(filled)
         matrix = matrix[filled]
         if settings.dimensions:

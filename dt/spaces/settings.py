@@ -8,7 +8,7 @@ from parsers_adapters.errors import DtError
 from parsers_adapters.settings import Options, option
 
 FIXED = ("features", "parser_model", "train_sentences", "collapse")  # a space chooses its own source
-MAX_DIMENSIONS = 2000  # the SVD's basis has four times as many
+MAX_DIMENSIONS = 2000  # the SVD's basis has three times as many
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +40,7 @@ class DmSettings(SpaceSettings):
     pos: bool = option(True, "Add the word class to each term, as in car#NOUN. [default: on]")
     min_frequency: int = option(1, "Least frequency of a term.", least=1)
     max_gap: int | None = option(None, "Most tokens between linked words. [default: 5; any in German]", least=0)
+    candidates: int = option(30_000, "Seek neighbors among this many frequent terms. Any pair has a score.", least=1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -49,6 +49,8 @@ class Space:
         if "vector" in rows.schema.names:
             self.vectors = Vectors(terms, rows["vector"].values.to_numpy().reshape(len(terms), -1), frequencies)
         self._model = self.vectors or SparseVectors(terms, rows, manifest["dimensions"], frequencies)
+        # A word seen once has one or two features, and would be near every term that weighs those highly.
+        self._model.candidates = self.settings.get("candidates")
 
     @classmethod
     def open(cls, path: PathLike | Location) -> Self:

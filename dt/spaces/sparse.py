@@ -49,11 +49,12 @@ class SparseVectors(Vectors):
     def similar_many(self, terms: Iterable[str], n: int = 10) -> dict[str, list[Neighbor]]:
         rows = [self._rows[term] for term in dict.fromkeys(terms) if term in self._rows]
         step, found = max(1, BLOCK_CELLS // len(self._terms)), {}
+        others = self.cells[: self.candidates] if self.candidates else self.cells
         for start in range(0, len(rows), step):
             block = rows[start : start + step]
-            products = (self.cells @ self.cells[block].T.tocsr()).toarray().T
+            products = (others @ self.cells[block].T.tocsr()).toarray().T
             for row, scores in zip(block, products, strict=True):
-                found[self._terms[row]] = self._best(row, scores * self._scales * self._scales[row], n)
+                found[self._terms[row]] = self._best(row, scores * self._scales[: len(scores)] * self._scales[row], n)
         return found
 
     def _row(self, row: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:

@@ -10,7 +10,7 @@ from scipy import linalg
 from parsers_adapters.arrays import Floats
 
 BLOCK = 64  # directions added in a step. Few, so that the steps are many and a block stays in the processor's cache
-BASIS_PER_DIMENSION = 4
+BASIS_PER_DIMENSION = 3
 LEAST_BASIS = 1024
 SLICE_ROWS = 4096  # fixed, so that the order of additions does not depend on the number of threads
 NEGLIGIBLE = 1e-3  # relative to the largest singular value; float32 squares cannot tell smaller ones from 0
@@ -55,15 +55,14 @@ def _krylov(gram: Callable[[Floats], Floats], columns: int, size: int) -> tuple[
     basis, projected = np.empty((columns, size), np.float32, order="F"), np.zeros((size, size))
     block = random.standard_normal((columns, BLOCK), np.float32)
     for end in range(BLOCK, size + 1, BLOCK):
-        known, new = basis[:, : end - BLOCK], slice(end - BLOCK, end)
+        known, new, recent = basis[:, : end - BLOCK], slice(end - BLOCK, end), slice(max(0, end - 2 * BLOCK), end)
         block = _orthonormal(block)
-        basis[:, new] = _orthonormal(block - known @ (known.T @ block))  # once more, for what rounding left
+        basis[:, new] = _orthonormal(block - known @ (known.T @ block))
         block = gram(basis[:, new])
         # Noise at the level of rounding supplies new directions once a matrix of low rank has none left.
-        noise = random.random(block.shape, np.float32) * np.float32(1e-6 * np.abs(block).max() + 1e-12)
-        projected[:end, new] = overlaps = basis[:, :end].T @ block
-        block += noise
-        block -= basis[:, :end] @ overlaps
+        noise = (random.random(block.shape, np.float32) - 0.5) * np.float32(1e-8 * np.abs(block).max() + 1e-12)
+        projected[recent, new] = overlaps = basis[:, recent].T @ block  # with earlier blocks, there are none
+        block += noise - basis[:, recent] @ overlaps
     return basis, projected
 
 

@@ -53,7 +53,10 @@ def translate_dm(dm: PathLike, dictionary: PathLike, output: PathLike, **options
         order = precedence(targets, rows @ np.diff(cells.indptr))[0]
         rows, expanded = rows[order], lexicon[words.codes[len(source.terms()) :]]
         columns, features = link_word_columns(links[owners(expanded.indptr)], Coded(expanded.indices, targets))
-        matrix, used = _translate(cells, rows, (expanded.indptr, columns), len(features), settings)
+        ways = np.zeros(len(features), np.int64)
+        if settings.mean == "all":
+            ways[columns] = lexicon.sum(axis=0)[expanded.indices]
+        matrix, used = _translate(cells, rows, (expanded.indptr, columns), ways, settings.filter)
         filled = np.flatnonzero(np.diff(matrix.indptr))
         if not len(filled):
             raise DtError(f"No triple of {source.folder} has both of its words in {dictionary}.")
@@ -108,20 +111,17 @@ def _lexicon(terms: Sequence[str], tagged: bool, entries: list[Entry], side: int
     return sparse.csr_array(ones, shape=(len(terms), len(targets.values))), targets.values, side
 
 
-def _translate(
-    cells: Any, rows: Any, columns: tuple[Ints, Ints], width: int, settings: TranslationSettings
-) -> tuple[Any, Bools]:
-    """The translated matrix, and which of the `width` proposed columns it has. It is counted first, then filled."""
-    confirmed, used = np.zeros(cells.nnz, bool), np.zeros(width, bool)
+def _translate(cells: Any, rows: Any, columns: tuple[Ints, Ints], ways: Ints, filtered: bool) -> tuple[Any, Bools]:
+    """The translated matrix, and which of the proposed columns it has. It is counted first, then filled."""
+    confirmed, used = np.zeros(cells.nnz, bool), np.zeros(len(ways), bool)
     lengths = np.zeros(rows.shape[0], np.int64)
-    ways = np.bincount(columns[1], minlength=width) * (settings.mean == "all")
 
     def walk(step: int, indices: Ints, weights: Floats) -> None:
         source = cells.indptr, cells.indices, cells.data
         _walk(step, *source, rows.indptr, rows.indices, *columns, ways, confirmed, used, lengths, indices, weights)
 
     nothing = np.empty(0, np.int32), np.empty(0, np.float32)
-    if settings.filter:
+    if filtered:
         walk(CONFIRM, *nothing)
     walk(COUNT, *nothing)
     size, free = int(lengths.sum()), psutil.virtual_memory().available
