@@ -8,6 +8,7 @@ from typing import Any
 
 from dt import tables
 from dt.engines import Engine, Parts, count_parts
+from dt.reranking.text import keeping_text
 from dt.settings import ScoreSettings
 from dt.stages.matrix import write_index
 from dt.stages.overlap import Overlap
@@ -30,7 +31,8 @@ FILTERS = (
 )  # fmt: skip
 
 # Given the number of parts, it sends counts to them, and returns those with the manifest's inputs and dropped.
-Counting = Callable[[int], tuple[Parts, Manifest]]
+# For a reranked build, it also takes the stage to count with.
+Counting = Callable[..., tuple[Parts, Manifest]]
 
 
 def choose_parts(rows: float, engine: Engine) -> int:
@@ -53,7 +55,7 @@ def make_thesaurus(
         return _sum(reports)
 
     def count_corpus() -> Manifest:
-        counted, manifest = count(parts)
+        counted, manifest = count(parts, stage=keeping_text(draft)) if settings.rerank else count(parts)
         return {**manifest, "totals": add_up(counted)}
 
     def prune() -> list[Counter[str]]:
@@ -77,19 +79,25 @@ def make_thesaurus(
     index = [
         draft.work / f"index/{block}" for block in range(draft.once("index", partial(_index, engine, draft, blocks)))
     ]
-    totals["neighbors"] = draft.once(
-        "overlap", lambda: sum(engine.map("overlap", Overlap(settings, draft, index), range(parts)))
-    )
+    overlap = Overlap(settings, draft, index)
+    rank: Callable[[int], int] = overlap
+    if settings.rerank and totals["entries"]:
+        from dt.reranking.rescoring import Rerank  # other builds need not wait for SciPy
+        from dt.reranking.vectors import write_vectors
+
+        totals["vectors"] = draft.once("vectors", partial(write_vectors, engine, draft, index, parts))
+        rank = Rerank(overlap, parts)
+    totals["neighbors"] = draft.once("overlap", lambda: sum(engine.map("overlap", rank, range(parts))))
 
     filtered = {f"pairs by {reason}": totals[reason] for reason in FILTERS if totals[reason]}
     if not totals["neighbors"]:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in filtered.items())
         raise Hopeless(
-            f"No term has a neighbor, so no model was written. Of {totals['counts']:,} pairs, {totals['features']:,} were "
-            f"kept (dropped: {reasons or 'none'}), and no two terms share {settings.min_overlap}. "
+            f"No term has a neighbor, so no model was written. Of {totals['counts']:,} pairs, {totals['features']:,} "
+            f"were kept (dropped: {reasons or 'none'}), and no two terms share {settings.min_overlap}. "
             "Use more text, or lower --min-overlap, --min-frequency and --min-feature-count."
         )
-    rows = {table: totals[table] for table in tables.SCHEMAS}
+    rows = {table: totals[table] for table in [*tables.SCHEMAS, *["vectors"] * settings.rerank]}
     draft.publish(
         tables.KIND,
         tables.FORMAT_VERSION,

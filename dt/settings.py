@@ -16,7 +16,8 @@ class CountSettings(ReadSettings, TermSettings, ParserSettings):
 
     features: tuple[str, ...] = option(
         (),
-        "Sources, separated by commas: bigram, trigram, deps or a parser. [default: bigram,trigram for text, else deps]",
+        "Sources, separated by commas: bigram, trigram, deps or a parser. "
+        "[default: bigram,trigram for text, else deps]",
     )
 
 
@@ -36,6 +37,7 @@ class ScoreSettings(Options):
         "count", "Weight of a feature that n terms keep: 1, 1/(n+1) or 1/ln(n+1).", ("count", "inverse", "log")
     )
     neighbors: int = option(200, "Neighbors kept for each term.", least=1)
+    rerank: bool = option(False, "Rank by overlap and by the words around both terms: slower, but better neighbors.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +60,16 @@ class BuildSettings(CountSettings, ScoreSettings, RunSettings):
 @dataclass(frozen=True, kw_only=True)
 class MergeSettings(ScoreSettings, RunSettings):
     allow_repeats: bool = option(False, "Count a text twice if two models hold it under one source.")
+    rerank: bool = option(None, "A merge cannot rerank. --no-rerank lets it use the counts of reranked models.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rerank:
+            raise DtError(
+                "Reranking needs the text, and a merge has only counts. "
+                "Pass --no-rerank to merge without it, or give all the input to one `dt build --rerank`."
+            )
+        object.__setattr__(self, "rerank", False)
 
 
 S = TypeVar("S", bound=Options)

@@ -1,5 +1,6 @@
 """Looking words up in a stored thesaurus. No JVM starts, and nothing is loaded before it is needed."""
 
+import math
 import sys
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -11,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from dt import tables
+from dt.reranking import formula
 from dt.scoring import UNIT, feature_weights
 from dt.store import Manifest, read_manifest, table_files
 from parsers_adapters.errors import DtError
@@ -58,6 +60,7 @@ class Thesaurus:
         self.folder, self.manifest = folder, manifest
         self.settings: dict[str, Any] = manifest["settings"]
         self._terms, self._features, self._neighbors = map(self.table, ("terms", "features", "neighbors"))
+        self._vectors = self.table("vectors")
         self._feature_set = lru_cache(4096)(self._read_feature_set)
 
     @classmethod
@@ -133,14 +136,23 @@ class Thesaurus:
 
     def similarity(self, a: str, b: str) -> float | None:
         """The score of any two terms, even beyond the stored neighbors. None if they share no feature."""
-        if not self._features.files or "scoring" not in self.settings:  # imported: only stored scores are known
-            lists = self.similar_many([a, b], sys.maxsize)
-            stored = [dict(lists.get(x, ())).get(self.normalize(y)) for x, y in ((a, b), (b, a))]
-            return max((score for score in stored if score is not None), default=None)
-        if self.settings["scoring"] == "count":
-            return float(len(self._feature_set(a) & self._feature_set(b))) or None
-        shared = self._shared(self._contexts(a), self._contexts(b))
-        return float(sum(each.weight for each in shared)) if shared else None
+        factors = self.factors(a, b)
+        return math.prod(factors.values()) if factors else None
+
+    def factors(self, a: str, b: str) -> dict[str, float]:
+        """What multiplies to the two terms' score: `overlap`, and `window` if reranked. Empty if they have none."""
+        if (overlap := self._overlap(a, b)) is None:
+            return {}
+        if (cosine := self.cosine(a, b)) is None:
+            return {"overlap": overlap}
+        return {"overlap": overlap, "window": formula.window_factor(cosine)}
+
+    def cosine(self, a: str, b: str) -> float | None:
+        """How alike the words around two terms are, from -1 to 1. None unless the model is reranked and has both."""
+        rows = [self._vectors.rows(self.normalize(term)) for term in (a, b)]
+        if any(each is None for each in rows):
+            return None
+        return formula.cosine(*(np.frombuffer(each["vector"][0].as_py(), np.int8) for each in rows))
 
     def frequency(self, term: str) -> int:
         rows = self._terms.rows(self.normalize(term))
@@ -187,6 +199,16 @@ class Thesaurus:
         return Spellings(
             self._terms.scan(["term", "frequency"]) if self._terms.files else parts, self.settings, self.__contains__
         )
+
+    def _overlap(self, a: str, b: str) -> float | None:
+        if not self._features.files or "scoring" not in self.settings:  # imported: only stored scores are known
+            lists = self.similar_many([a, b], sys.maxsize)
+            stored = [dict(lists.get(x, ())).get(self.normalize(y)) for x, y in ((a, b), (b, a))]
+            return max((score for score in stored if score is not None), default=None)
+        if self.settings["scoring"] == "count":
+            return float(len(self._feature_set(a) & self._feature_set(b))) or None
+        shared = self._shared(self._contexts(a), self._contexts(b))
+        return float(sum(each.weight for each in shared)) if shared else None
 
     def _read_feature_set(self, term: str) -> frozenset[str]:
         rows = self._features.rows(self.normalize(term))

@@ -1,5 +1,7 @@
 """`dt explain`."""
 
+import math
+
 import click
 
 from dt.thesaurus import Thesaurus
@@ -13,10 +15,18 @@ from jobs.common import json_option, print_json, print_rows, printable
 @json_option
 def command(model: str, words: tuple[str, str], n: int | None, as_json: bool) -> None:
     """Show the contexts that two words share: source, feature, weight, and its significance for each word."""
-    shared = Thesaurus.open(model).explain(*words)
+    thesaurus = Thesaurus.open(model)
+    shared = thesaurus.explain(*words)
+    factors = thesaurus.factors(*words) if thesaurus.settings.get("rerank") else {}
     if as_json:
-        print_json([each._asdict() for each in shared[:n]])
+        further = {name: value for name, value in factors.items() if name != "overlap"}
+        print_json([each._asdict() | further for each in shared[:n]])
         return
     total = sum(each.weight for each in shared)
-    click.echo(printable(f"{words[0]} and {words[1]} share {len(shared)} features, which score {total:.6g}."), err=True)
+    summary = f"{words[0]} and {words[1]} share {len(shared)} features, which score {total:.6g}."
+    if factors:
+        product = " × ".join(f"{name} {value:.6g}" for name, value in factors.items())
+        summary += f"\nThe words around them have the cosine {thesaurus.cosine(*words)}."
+        summary += f" Reranked: {product} = {math.prod(factors.values()):.6g}."
+    click.echo(printable(summary), err=True)
     print_rows((each.source, each.feature, each.weight, *each.scores) for each in shared[:n])

@@ -17,7 +17,7 @@ from dt.scoring import UNIT, feature_weights
 from dt.settings import ScoreSettings
 from dt.stages.matrix import Matrix, precedence
 from dt.store import Draft
-from parsers_adapters.arrays import Ints, offsets_of, owners, positions, sort_rows
+from parsers_adapters.arrays import Floats, Ints, offsets_of, owners, positions, sort_rows
 from parsers_adapters.native import native
 from parsers_adapters.storage import Location
 from parsers_adapters.strings import Strings
@@ -45,17 +45,20 @@ class Overlap:
 
     def __call__(self, part: int) -> int:
         """Write a part of `neighbors`, and return its number of rows."""
+        terms, lists, scores = self.search(part)
+        file = self.draft.file("neighbors", part)
+        write_neighbors(file, terms, lists.offsets, lists.vocabulary, lists.neighbors, scores)
+        return len(scores)
+
+    def search(self, part: int) -> tuple[Strings, Lists, Floats]:
+        """A part's terms, their lists, and the lists' scores."""
         kept = Matrix.load(self.draft.work / f"kept/{part}")
         weights = np.empty(0, np.int64)
         if self.settings.scoring != "count":
             keepers = sum(np.subtract(*_postings(kept, Matrix.load(file))[::-1]) for file in self.index)
             weights = feature_weights(self.settings.scoring, np.asarray(keepers))
         lists = reduce(self._merge, (self._search(kept, weights, Matrix.load(file)) for file in self.index))
-        scores = lists.scores / (UNIT if len(weights) else 1)
-        write_neighbors(
-            self.draft.file("neighbors", part), kept.terms, lists.offsets, lists.vocabulary, lists.neighbors, scores
-        )
-        return len(scores)
+        return kept.terms, lists, lists.scores / (UNIT if len(weights) else 1)
 
     def _search(self, kept: Matrix, weights: Ints, index: Matrix) -> Lists:
         found = list(self._candidates(kept, weights, index))

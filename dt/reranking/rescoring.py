@@ -1,0 +1,72 @@
+"""Steps 5 and 6 of a reranked build: take more candidates from the overlap, score them again, and keep the best."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dt.reranking import formula
+from dt.reranking.vectors import load_vectors
+from dt.reranking.windows import places
+from dt.stages.blocks import Splitter, route
+from dt.stages.overlap import Lists, Overlap, write_neighbors
+from parsers_adapters.arrays import Floats, Ints, offsets_of, owners, positions
+from parsers_adapters.native import native
+from parsers_adapters.strings import Coded
+
+CANDIDATES = 400
+
+
+@dataclass(frozen=True)
+class Rerank:
+    overlap: Overlap
+    parts: int
+
+    def __call__(self, part: int) -> int:
+        """Write a part of `neighbors`, and return its number of rows."""
+        settings, draft = self.overlap.settings, self.overlap.draft
+        wider = replace(self.overlap, settings=replace(settings, neighbors=max(settings.neighbors, CANDIDATES)))
+        terms, lists, overlaps = wider.search(part)
+        scores = overlaps * formula.window_factors(self._cosines(part, lists))
+        _sort(lists.offsets, lists.neighbors, scores)
+        best = positions(lists.offsets) < settings.neighbors
+        offsets = offsets_of(np.minimum(np.diff(lists.offsets), settings.neighbors))
+        file = draft.file("neighbors", part)
+        write_neighbors(file, terms, offsets, lists.vocabulary, lists.neighbors[best], scores[best])
+        return int(offsets[-1])
+
+    def _cosines(self, part: int, lists: Lists) -> Ints:
+        """The candidates' vectors are read one part at a time."""
+        own, lengths = load_vectors(self.overlap.draft, part)[1:]
+        terms, candidates = owners(lists.offsets), Coded(lists.neighbors, lists.vocabulary)
+        splitter, cosines = Splitter(candidates), np.empty(len(terms), np.int16)
+        for home, rows in route(candidates, self.parts):
+            names, others, other_lengths = load_vectors(self.overlap.draft, home)
+            wanted = splitter.take(rows)[0]
+            first, second = terms.take(rows), places(wanted.values, names).take(wanted.codes)
+            dots = np.empty(len(rows), np.int64)
+            _dots(own, first, others, second, dots)
+            cosines[rows] = formula.cosines(dots, lengths.take(first), other_lengths.take(second))
+        return cosines
+
+
+@native
+def _dots(left: Ints, first: Ints, right: Ints, second: Ints, dots: Ints) -> None:
+    for i in range(len(dots)):
+        a, b, total = left[first[i]], right[second[i]], np.int32(0)
+        for k in range(len(a)):
+            total = np.int32(total + np.int32(a[k]) * np.int32(b[k]))  # in 32 bits, the loop is vectorized
+        dots[i] = total
+
+
+@native
+def _sort(offsets: Ints, neighbors: Ints, scores: Floats) -> None:
+    """Shell sort of each term's list, best first. Ties go to the lower number, which has precedence."""
+    for term in range(len(offsets) - 1):
+        start, end = offsets[term], offsets[term + 1]
+        for gap in (132, 57, 23, 10, 4, 1):
+            for i in range(start + gap, end):
+                neighbor, score, at = neighbors[i], scores[i], i
+                while at - gap >= start and (score, -neighbor) > (scores[at - gap], -neighbors[at - gap]):
+                    neighbors[at], scores[at] = neighbors[at - gap], scores[at - gap]
+                    at -= gap
+                neighbors[at], scores[at] = neighbor, score
