@@ -117,7 +117,7 @@ def _words(side: str) -> list[tuple[str, str | None]]:
     notes = 1
     while notes and OPENING.search(side):  # they nest
         side, notes = NOTE.subn("", side)
-    found = []
+    found: list[tuple[str, str | None]] = []
     for synonym in side.split(";"):
         words = synonym.split()
         words = [word for word in words if not ARGUMENTS.fullmatch(word)] if len(words) > 1 else words

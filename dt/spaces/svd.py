@@ -57,7 +57,12 @@ def _krylov(gram: Callable[[Floats], Floats], columns: int, size: int) -> tuple[
     for end in range(BLOCK, size + 1, BLOCK):
         known, new, recent = basis[:, : end - BLOCK], slice(end - BLOCK, end), slice(max(0, end - 2 * BLOCK), end)
         block = _orthonormal(block)
-        basis[:, new] = _orthonormal(block - known @ (known.T @ block))
+        for _ in range(4):  # once is enough, unless most of the block was known
+            overlaps = known.T @ block
+            block = _orthonormal(block - known @ overlaps)
+            if np.linalg.norm(overlaps) < 0.1:
+                break
+        basis[:, new] = block
         block = gram(basis[:, new])
         # Noise at the level of rounding supplies new directions once a matrix of low rank has none left.
         noise = (random.random(block.shape, np.float32) - 0.5) * np.float32(1e-8 * np.abs(block).max() + 1e-12)

@@ -62,10 +62,7 @@ def run(experiment: Experiment, output: Location) -> Rows:
     for task, evaluate, benchmarks in tasks:
         for name, items in benchmarks.items():
             about = {"task": task, "benchmark": name}
-            # MAX has the members' frequencies too, but the control should have the corpus's own.
-            scored = evaluate({"BOW": models["BOW"]}, items, settings)[1:]
-            controls = [row | {key: None for key in row if key.endswith("_p")} for row in scored]
-            scored = controls[::-1] + evaluate(models, items, settings)[: len(models)]
+            scored = evaluate(models, items, settings)
             rows += [about | {"standardize": settings.standardize} | row for row in scored]
             rows += [about | {"standardize": other.standardize} | row for row in evaluate(rivals, items, other)[:2]]
 
@@ -129,7 +126,7 @@ class _Spaces:
 
     def counted(self, model: str, half: int | None = None, corpus: Sequence[str] = ()) -> Space:
         table, corpus = model.lower(), corpus or self.plan.files("corpus")
-        options = self.plan.options(table) | {"half": half}
+        options: dict[str, Any] = self.plan.options(table) | {"half": half}
         if corpus != self.plan.files("corpus"):
             options.pop("lang", None)  # that is the other corpus's
         values = values_of(settings_from(TABLES[table], options), TABLES[table])

@@ -5,6 +5,7 @@ from typing import Any
 
 from dt.store import Manifest
 from eval.experiments import REPORT, plots
+from eval.similarity import FREQUENCY, RANDOM
 from eval.statistics import SIGNIFICANT
 from eval.tables import figure, p_value, to_csv, to_markdown
 from parsers_adapters.storage import Location
@@ -21,7 +22,7 @@ def write_report(output: Location, title: str, rows: Rows, spaces: Mapping[str, 
     sizes = [
         (
             name,
-            f"{sum(each.get('sentences', 0) for each in space['inputs']):,}",
+            f"{count:,}" if (count := sum(each.get("sentences", 0) for each in space["inputs"])) else "–",
             f"{space['terms']:,}",
             f"{space['dimensions']:,}",
         )
@@ -58,7 +59,7 @@ def _grouped(rows: Rows, first: str, second: str) -> dict[tuple[str, str], Rows]
 def _table(rows: Rows, task: str, scales: str) -> Iterator[str]:
     measure, short = MEASURES[task]
     main = [row for row in rows if row["standardize"] == scales and STEPS not in row["model"]]
-    main.sort(key=lambda row: row["model"] == MAX)
+    main.sort(key=lambda row: (row["model"] not in (RANDOM, FREQUENCY), row["model"] == MAX))
     others = [row for row in reversed(rows) if row["standardize"] != scales]
     cells = [
         (
