@@ -24,7 +24,7 @@ log = logging.getLogger("dt")
 def command(paths: tuple[str, ...], port: int, launch: bool, as_json: bool) -> None:
     """Explore models in a browser. Prints the address, which only this machine can reach."""
     try:
-        import waitress
+        from waitress.server import create_server
 
         from jobs.explorer.app import create_app
     except ModuleNotFoundError as error:
@@ -38,7 +38,7 @@ def command(paths: tuple[str, ...], port: int, launch: bool, as_json: bool) -> N
 
     with listener:
         log.info("Loading %s.", ", ".join(models))
-        server = waitress.create_server(create_app(short if len(short) == len(models) else models), sockets=[listener])
+        server = create_server(create_app(short if len(short) == len(models) else models), sockets=[listener])
         gc.freeze()  # or the collector would walk all terms now and then, in the middle of a request
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page asks several things at once
         address = f"http://{HOST}:{listener.getsockname()[1]}/"

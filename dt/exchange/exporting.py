@@ -51,8 +51,11 @@ def export_jobimtext(
         if table != SOURCE_COUNTS or len(manifest["sources"]) > 1
         for part in range(max(len(files[name]) for name in made_of))
     ]
+    suffix = "gz" if gzip else "txt"
     with drafting(folder, overwrite) as draft, start_engine(RunSettings(master=master), 0) as engine:
-        counts = engine.map("export", Export(draft, files, len(manifest["sources"]) > 1, "gz" if gzip else "txt"), jobs)
+        counts = engine.map("export", Export(draft, files, len(manifest["sources"]) > 1, suffix), jobs)
+        if not all(draft.file(table, part, suffix).is_file() for table, part in jobs):
+            raise DtError(f"The executors do not share {folder} with the driver. Write to a URI or a shared disk.")
         rows = dict.fromkeys((table for table, _ in jobs), 0)
         for (table, _), count in zip(jobs, counts, strict=True):
             rows[table] += count
@@ -63,7 +66,7 @@ def export_jobimtext(
 
 def _described(manifest: dict[str, Any]) -> dict[str, Any]:
     """What an import needs besides the tables."""
-    kept = {
+    kept: dict[str, Any] = {
         key: manifest[key] for key in ("settings", "sources", "inputs", "rows", "dropped", "senses") if key in manifest
     }
     if kept["settings"].get("rerank"):  # its scores are exported, but not what they were computed from

@@ -18,6 +18,7 @@ SAMPLE_ROWS = 1000
 PART = re.compile(r"(?<![^/])part-[^/]*$|-\d{1,2}(?=\.[a-z.]+$)")  # part-r-00003.gz, or deps-W-3.csv
 FEATURE = re.compile(r"@|#\S*#")  # has a hole, or is word#TAG#relation
 TAGGED = re.compile(r".#[^\s#a-z]+$")
+WHOLE = re.compile(r"^\d+(\.00?|\.\d+[eE]\+\d+)?$")  # also as spreadsheets write them
 Row = list[str]
 
 
@@ -126,7 +127,7 @@ def _recognise(name: str, rows: list[Row]) -> str | None:
         return None
     first, second, *rest = zip(*(row[:width] for row in rows if len(row) >= width), strict=True)
     base = name.rstrip("/").rpartition("/")[2]
-    numbered, featured = _mostly(r"^\d+$", second), _mostly(FEATURE, second)
+    numbered, featured = _mostly(WHOLE, second), _mostly(FEATURE, second)
 
     if width == 2 and numbered:
         if hint := re.findall(r"(?i:(feature|word|term)[_-]?count)|[_-]([FW])(?:[_.-]|$)", base):
@@ -137,6 +138,6 @@ def _recognise(name: str, rows: list[Row]) -> str | None:
     if not _mostly(NUMBER, (cell.replace(",", "") for cell in rest[0])):  # a decimal comma is refused by the reader
         return "senses" if numbered else None
     if featured and not _mostly(FEATURE, first):
-        return "counts" if width == 3 and _mostly(r"^\d+$", rest[0]) else "features"
+        return "counts" if width == 3 and _mostly(WHOLE, rest[0]) else "features"
     # Only in similarities do the two columns draw on one vocabulary, if only as a term is its own first neighbor.
     return "similarities" if 2 * len(set(first) & set(second)) >= len(set(first)) else None

@@ -20,7 +20,8 @@ COUNT = r"^\d{1,15}(\.00?)?$"  # "1.000" is 1 to some and 1000 to others
 SCORED = r":\d+(\.\d+)?([eE]-?\d+)?$"
 _NAME = (
     rb"(?:word|term|jo|target|feature|context|bim|neighbou?r|sim|similarit(?:y|ie)|score|sig|significance|lmi|count"
-    rb"|freq|frequency|cid|sense|cluster|clusterterm|member|isa|label|sentence|position|shared)s?(?:[ _]?(?:\d|id)|[ _]\w+)?"
+    rb"|freq|frequency|cid|sense|cluster|clusterterm|member|isa|label|sentence|position|shared)s?"
+    rb"(?:[ _]?(?:\d|id)|[ _]\w+)?"
 )
 HEADER = rb"#? *%s\t(?:%s\t)+%s|#? *(?:word|term|feature)s?\t(?:count|freq|frequency|feature)s?" % ((_NAME,) * 3)
 
@@ -73,7 +74,7 @@ class Cells:
         return self._filled(composed(_trimmed(column)), "term")
 
     def features(self, index: int) -> dict[str, Coded]:
-        column = self._filled(self.text(index), "feature")
+        column = self._filled(self.text(index) if self.dialect.escaped else _trimmed(self.text(index)), "feature")
         if len(self.dialect.sources) == 1:
             return {"source": self.source(), "feature": column}
         split = pc.extract_regex(column.values, "(?s)^(?P<source>[^:]*:|)(?P<feature>.*)")
@@ -99,7 +100,8 @@ class Cells:
     def _filled(self, column: Coded, name: str) -> Coded:
         self.check(matches(column.values, "^$")[column.codes], lambda _: f"a {name} is empty")
         # JoBimText quotes nothing, so this is the work of a spreadsheet or of a CSV library.
-        quoted = matches(column.values, r'^"[^"]*(""[^"]*)+"$') & (not self.dialect.escaped)
+        quoted = matches(column.values, r'^"[^"]*(""[^"]*)+"$') | matches(column.values, '^".+"$').all()
+        quoted &= not self.dialect.escaped
         self.check(quoted[column.codes], lambda _: f"a {name} is in CSV quotes; save the table without quoting")
         return column
 
@@ -107,7 +109,7 @@ class Cells:
         values = pc.utf8_trim(column.values, " ")
         numbers = np.asarray(pc.if_else(matches(values, pattern), values, "nan").cast(pa.float64()))[column.codes]
         self.check(~np.isfinite(numbers), lambda row: f"{values[column.codes[row]].as_py()[:40]!r} {fault}")
-        return np.nan_to_num(numbers, posinf=0, neginf=0)
+        return np.where(np.isfinite(numbers), numbers, 0)
 
 
 def read_rows(table: str, dialect: Dialect, chunk: Chunk) -> list[Rows]:

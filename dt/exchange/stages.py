@@ -51,7 +51,7 @@ class Send:
         filled: set[str] = set()
         dropped: Counter[str] = Counter()
         fingerprints: Counter[str] = Counter()
-        for piece in (loaded for piece in pieces for loaded in load(piece, self.reading)):
+        for piece in (loaded for each in pieces for loaded in load(each, self.reading)):
             input = piece.input
             for found in read(piece, self.reading, dropped, partial(read_rows, input.source, self.dialect)):
                 if found[0].table == "counts":
@@ -87,7 +87,7 @@ class Write:
         written: Counter[str] = Counter()
         repeats: Counter[str] = Counter()
         for name in self.names:
-            rows = Rows.concat(received.pop(name, None) or [Rows(name, EMPTY[name])])
+            rows = Rows.concat(received.pop(name, [Rows(name, EMPTY[name])]))
             write: Callable[[int, Rows], int] = getattr(self, f"_{name}")
             written[name] = write(part, rows)
             if name in ("neighbors", "senses") or (name == "features" and not self.dialect.shared_features):
@@ -164,7 +164,7 @@ def _by_source(rows: Rows) -> Iterator[tuple[str, Rows]]:
 
 
 def _by_term(rows: Rows, keys: Ints) -> tuple[Any, Ints, dict[str, Any]]:
-    """The sorted terms, where their rows start, and the rows, best first. Of a term's rows with one key, the best stays."""
+    """The sorted terms, where their rows start, and the rows, best first. Of those with one key, the best stays."""
     terms = rows.columns["term"].sorted()
     order = np.argsort(-rows.columns["score"], kind="stable")
     order = order[group(terms.codes[order], len(terms.values))[0]]

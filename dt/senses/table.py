@@ -41,7 +41,7 @@ class SenseRows(NamedTuple):
 
     def columns(self, rows: slice) -> dict[str, Any]:
         members = self.members[rows]
-        labels = pa.repeat(pa.scalar([], _WORDS), len(members)) if self.labels is None else self.labels[rows]
+        labels = pa.array([[]] * len(members), _WORDS) if self.labels is None else self.labels[rows]
         return {"sense": pa.array(self.numbers[rows], pa.int32()), "members": members, "labels": labels}
 
     def write(self, file: Location, terms: Any) -> None:

@@ -24,7 +24,7 @@ def cluster(graph: Graph, terms: Ints, settings: SenseSettings) -> SenseRows:
     _whisper(
         terms, offsets, graph.offsets, graph.targets, graph.weights, settings.links, orders,
         np.full(len(graph.terms), most, np.int32), np.empty((most + 1, 2 * most + 1), np.int32),
-        np.empty((most + 1, 2 * most + 1), np.float32), np.empty(most + 1, np.int32), np.zeros(most, np.float64), firsts,
+        np.empty((most + 1, 2 * most + 1), np.float32), np.empty(most + 1, np.int32), np.zeros(most), firsts,
     )  # fmt: skip
 
     order, bounds = group(firsts + np.repeat(offsets[:-1], sizes), len(firsts))
@@ -39,7 +39,7 @@ def cluster(graph: Graph, terms: Ints, settings: SenseSettings) -> SenseRows:
 
 
 def visiting_orders(seed: int, nodes: int) -> Ints:
-    """Each round's order of ranks. A bit generator's raw output, unlike `permutation`, is fixed across NumPy versions."""
+    """Each round's order of ranks. Raw random bits, unlike `permutation`, are the same in every NumPy version."""
     return np.argsort(np.random.PCG64(seed).random_raw((ROUNDS, nodes)), axis=1, kind="stable")
 
 

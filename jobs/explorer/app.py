@@ -72,6 +72,7 @@ def create_app(models: Mapping[str, Model]) -> Flask:
         return {
             "shared": len(shared),
             "overlap": sum(each.weight for each in shared),
+            "factors": list(model.factors(*terms).items()) if model.settings.get("rerank") else [],
             "contexts": [each._asdict() for each in shared[: _number(MAX_ITEMS)]],
         }
 

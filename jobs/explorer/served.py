@@ -50,7 +50,7 @@ class Served:
         }
 
     def complete(self, prefix: str, n: int) -> dict[str, int]:
-        """The most frequent terms that start so, in any letter case, with their frequencies. Whole matches are all in."""
+        """Whole matches and the n most frequent terms that start so, in any letter case, with their frequencies."""
         key = _folded(prefix)
         start, whole, end = (bisect_left(self._keys, key + last) for last in ("", "\0", "\U0010ffff"))
         longer = whole + np.argsort(-self._frequencies[whole:end], kind="stable")[:n]

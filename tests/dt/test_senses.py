@@ -69,6 +69,12 @@ def test_two_cliques_are_two_senses(mouse, seed):
     assert senses(mouse, "mouse", seed=seed, min_size=1)[2].members == ["loner"]
 
 
+def test_neighbors_without_links_give_no_sense(mouse):
+    assert senses(mouse, "mouse", neighbors=2) == []
+    assert add_senses(mouse.folder, neighbors=1).manifest["rows"]["senses"] == 0
+    assert senses(Thesaurus.open(mouse.folder), "mouse") == []
+
+
 @pytest.mark.parametrize("options", [{}, {"neighbors": 30, "links": 5, "min_size": 1, "seed": 7}])
 def test_one_word_and_the_whole_model_agree_with_a_plain_implementation(model, engine, options):
     before = Thesaurus.open(model)

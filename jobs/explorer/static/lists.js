@@ -29,10 +29,12 @@ async function explanation(model, term, other) {
   if (!model.contexts) return [h("p", {}, "This model has no contexts."), onward];
   const answer = await api("explain", { model: model.name, term, other });
   if (answer.error) return [problem(answer), onward];
+  const factors = answer.factors.map(([name, value]) => `${name} ${number(value)}`).join(" × ");
   const weighted = answer.overlap !== answer.shared;
   const row = (each) => context(each, weighted ? number(each.weight) : null);
   return [
     h("p", {}, h("b", {}, counted(answer.shared, "shared context")), onward),
+    ...(factors ? [h("p", { class: "factors" }, `Score: ${factors}`)] : []),
     ...paged(h("ul", { class: "contexts" }), answer.contexts, 8, row),
   ];
 }

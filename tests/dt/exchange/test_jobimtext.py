@@ -197,6 +197,15 @@ def test_senses(load, text, members, labels):
     assert senses(load(text), "mouse") == [(3, members, labels)]
 
 
+@pytest.mark.parametrize("text", ["cat\t12.0\n", "cat\t(@,purrs)\t12.0\n"])
+def test_counts_with_a_point_are_still_counts(load, text):
+    assert load(text).frequency("cat") == 12
+
+
+def test_spaces_around_a_feature_are_dropped(load):
+    assert load("cat\t (@,purrs) \t2.5\t3\n").contexts("cat") == [("jobimtext", "(@,purrs)", 2.5, 3)]
+
+
 def test_pigs_lists_of_features(load):
     model = load("a\ta\t2\t{(x#N#obj),(y,z)}\na\tb\t1\t{(y,z)}\n")
     assert [each.feature for each in model.explain("a", "b")] == ["y,z"]
@@ -214,6 +223,7 @@ def test_pigs_lists_of_features(load):
         (SIMILARITIES.replace("\t", ","), None, "separated by tabs"),
         ("cat\tpurrs\t3\ndog\tbarks\t4\n", None, "Cannot tell which table"),
         ("cat\t1.000\n", "term_counts", "line 1: '1.000' is not a whole number"),
+        ('"cat"\t"(@,purrs)"\n', None, "line 1: a feature is in CSV quotes"),
         ("\n", None, "empty"),
     ],
 )

@@ -1,3 +1,4 @@
+import math
 import re
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -5,8 +6,8 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from dt import DtError
-from dt.exchange import import_jobimtext
+from dt import DtError, build
+from dt.exchange import export_jobimtext, import_jobimtext
 from dt.models import open_model
 from jobs import serve
 from jobs.explorer import served
@@ -53,6 +54,17 @@ def test_the_graph_is_the_same_for_a_model_too_large_to_load(client, models, mon
     assert [node["sense"] for node in client.get("/api/graph?term=mouse&n=2").json["nodes"]] == [0, 1]
     monkeypatch.setattr(served, "MAX_LOADED_ROWS", 0)
     assert create_app({"small": open_model(models[0])}).test_client().get("/api/graph?term=mouse").json == graph
+
+
+def test_a_reranked_score_is_shown_with_its_factors_and_survives_an_export(sample, tmp_path):
+    (tmp_path / "text").write_text("".join(sample.read_text("utf-8").splitlines(True)[:1000]), "utf-8")
+    model = build(tmp_path / "text", tmp_path / "model", rerank=True)
+    other, score = model.similar("file")[0]
+    answer = create_app({"m": model}).test_client().get("/api/explain", query_string={"term": "file", "other": other})
+    factors = [value for _, value in answer.json["factors"]]
+    assert len(factors) > 1 and math.prod(factors) == pytest.approx(score, rel=1e-4)
+    export_jobimtext(tmp_path / "model", tmp_path / "export")
+    assert import_jobimtext(tmp_path / "export", tmp_path / "again").similarity("file", other) >= score
 
 
 def test_imported_senses_are_shown_with_their_labels(tmp_path):

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 # Without these, Chromium calls its maker's hosts at every start.
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+FLAGS += " --disable-component-update --disable-sync"
 
 expect.set_options(timeout=20_000)
 
@@ -56,7 +57,7 @@ def test_by_keyboard_from_search_to_shared_contexts_and_on(page):
 
 def test_awkward_terms_stay_text_and_can_be_bookmarked(page, awkward):
     page.goto("/?model=small")
-    for term in awkward:
+    for term in awkward[:6]:  # each page lists all the others
         page.get_by_role("combobox").fill(term)
         page.get_by_role("option").first.click()
         expect(page.locator("h1")).to_have_text(term)
