@@ -36,7 +36,7 @@ class Sogaard:
     def train(cls, corpus: Corpus, *, seed: int = 0, function_words: int = 50) -> Self:
         """Function words are those with the most distinct neighbors, which is what TextRank comes down to."""
         ids: dict[str, int] = {}
-        pairs = [np.empty(0, np.int64)]
+        pairs: list[Ints] = [np.empty(0, np.int64)]
         for batch in corpus():
             words = batch.forms.lookup(lambda form: ids.setdefault(form.lower(), len(ids)), np.int64)
             sentence = owners(batch.offsets)

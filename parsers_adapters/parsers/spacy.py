@@ -127,7 +127,7 @@ class Spacy:
         from spacy.tokens import Doc
 
         docs = (
-            Doc(self.nlp.vocab, words[start:end], sent_starts=[True] + [False] * (end - start - 1))
+            Doc(self.nlp.vocab, words[start:end], sent_starts=[at == start for at in range(start, end)])
             for start, end in pairwise(offsets.tolist())
         )
         for doc in self.nlp.pipe(docs, batch_size=BATCH_SENTENCES):
@@ -142,7 +142,7 @@ def _abbreviates(forms: list[str], stop: int, end: int) -> bool:
 
 def _depths(heads: Ints) -> Ints:
     """Each word's distance from its root, which is its own head."""
-    depths = (heads != np.arange(len(heads))).astype(np.int64)
+    depths: Ints = (heads != np.arange(len(heads))).astype(np.int64)
     while depths[heads].any():
         depths, heads = depths + depths[heads], heads[heads]
     return depths

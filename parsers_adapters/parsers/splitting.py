@@ -64,7 +64,7 @@ def _inner_starts(sentences: Sentences) -> Ints:
     starts = ends[real] + 1
     while (moved := closing[starts]).any():
         starts += moved
-    return starts[np.unique(after[real], return_index=True)[1]]
+    return np.take(starts, np.unique(after[real], return_index=True)[1])
 
 
 def _cuts(pauses: Bools, start: int, end: int, limit: int) -> list[int]:

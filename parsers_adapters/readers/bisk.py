@@ -21,7 +21,7 @@ def read(chunk: Chunk) -> Sentences:
         except KeyError as error:
             remedy = "; have the parser write CoNLL dependencies" * (error.args[0] == "conllParse")
             chunk.reject([number], f"the key {error} is missing{remedy}")
-        except (AttributeError, TypeError, ValueError, RecursionError) as error:
+        except (AttributeError, OverflowError, TypeError, ValueError, RecursionError) as error:
             chunk.reject([number], f"not a sentence in Bisk's JSON: {error}")
     return sentences_of(records)
 
@@ -46,7 +46,7 @@ def _record(sentence: Any) -> Record:
 
 def _text(value: Any) -> str:
     """Fails for anything but text that UTF-8 can hold."""
-    return MISSING if value in (None, "") else str(value.encode(), "utf-8")
+    return MISSING if value in (None, "") else str(value.strip().encode(), "utf-8")
 
 
 def _recognise(lines: list[str]) -> bool:

@@ -107,6 +107,7 @@ def test_is_recognised_and_read_however_it_was_saved_and_cut(tmp_path, monkeypat
         ("seginer", "The dog", "A dog", "line 5: the parse does not have the words"),
         ("seginer", "he (0) >1 ran (1)", "he ran", "PrintingMode"),
         ("bisk", '"head": 2', '"head": 7', "line 1: .*outside the sentence"),
+        ("bisk", '"head": 2', '"head": Infinity', "line 1: not a sentence"),
         ("bisk", "conllParse", "depParse", "line 1: the key 'conllParse' is missing"),
     ],
 )

@@ -88,7 +88,8 @@ def _join_words(trees: Trees) -> tuple[Ints, list[str]]:
     """Make `because of` one token, which stands where its last word does. Returns those tokens and their names."""
     object_of = trees.child(trees.find("pobj|pcomp"))
     modifier, taken = trees.marks(trees.find("prep|advmod|agent")), np.zeros(trees.size, bool)
-    members, heirs, names = [np.empty(0, int)], [np.empty(0, int)], {}
+    members, heirs = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    names: dict[int, str] = {}
     for phrase, rows in trees.phrases(PHRASES):
         inner = (trees.heads[rows][:, :, None] == rows[:, None, :]).any(axis=2)
         top = rows[np.arange(len(rows)), inner.argmin(axis=1)]
@@ -100,7 +101,7 @@ def _join_words(trees: Trees) -> tuple[Ints, list[str]]:
         names |= dict.fromkeys(rows[:, -1].tolist(), phrase.replace(" ", "_"))
         members.append(rows[:, :-1].ravel())
         heirs.append(rows[:, -1].repeat(rows.shape[1] - 1))
-    joined = np.array(list(names), int)
+    joined = np.array(list(names), np.int64)
     trees.relabel(joined, Coded.repeat("prep", len(joined)))
     trees.hand_over(np.concatenate(members), np.concatenate(heirs))
     return joined, list(names.values())

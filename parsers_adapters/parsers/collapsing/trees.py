@@ -30,10 +30,11 @@ class Trees:
         """The tokens that have a head, and a label that is this pattern in either letter case."""
         wanted = matches(self._labels.values, f"(?i)^(?:{label})$")
         found = np.flatnonzero(wanted.take(self._labels.codes)) if wanted.any() else np.empty(0, np.intp)
-        return found[self.heads[found] != NONE]
+        return np.compress(self.heads[found] != NONE, found)
 
     def labelled(self, tokens: Ints, label: str) -> Bools:
-        return _whole(self._labels[tokens], f"(?i:{label})") & (self.heads[tokens] != NONE)
+        attached: Bools = self.heads[tokens] != NONE
+        return _whole(self._labels[tokens], f"(?i:{label})") & attached
 
     def spelled(self, tokens: Ints, word: str) -> Bools:
         return _whole(self.words(tokens), word)

@@ -69,8 +69,8 @@ class Learner:
 
     def frozen(self, vocabulary: int) -> Lexicon:
         """With one more word than the vocabulary has, which stands for all unknown ones."""
-        first, *by_point = self.lexicon
-        return Lexicon(first[: vocabulary + 1], *(array[: self.memory.taken[POINTS]] for array in by_point))
+        by_point: list[Any] = [array[: self.memory.taken[POINTS]] for array in self.lexicon[1:]]
+        return Lexicon(self.lexicon.first[: vocabulary + 1], *by_point)
 
 
 def _grow(rows: int, *arrays: Any) -> None:
@@ -167,7 +167,7 @@ def _apply(
             if holder[at] == 0:
                 holder[at] = memory.taken[POINTS]
                 memory.taken[POINTS] += 1
-            holder, at = following, np.int64(holder[at])
+            holder, at = following, holder[at]
         point = at
         numbers[point, SEEN] += np.float32(1)
         if y == BOUNDARY or (paused[x] if side == LEFT else closed[x]):
@@ -175,7 +175,7 @@ def _apply(
             continue
         facing = 2 * y + 1 - side
         for j in range(TOP):
-            label, skipped = np.int64(offered[facing, j]), values[facing, j] == 0
+            label, skipped = offered[facing, j], values[facing, j] == 0
             if side == LEFT and label != 2 * words[y] + 1:  # the quirk: not what y offers on its left too
                 for other in range(TOP):
                     skipped |= lefts[y, other] == label
@@ -219,7 +219,7 @@ def _strengthen(memory: Memory, point: int, label: int, value: np.float32) -> np
         if old:
             for slot in range(old, old + (1 << old_size)):
                 if keys[slot]:
-                    moved = _slot(keys, start, size, np.int64(keys[slot]))
+                    moved = _slot(keys, start, size, keys[slot])
                     keys[moved], values[moved] = keys[slot], values[slot]
                     keys[slot], values[slot] = 0, 0
             keys[old], taken[FREE + old_size] = taken[FREE + old_size] >> SMALLEST_TABLE, old

@@ -5,14 +5,19 @@ Label 2w is the class label of word w ("I occur where w does"), and 2w + 1 its a
 Arithmetic is in float32, as in the original program, since ties decide links.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from parsers_adapters.arrays import Floats, Ints, kernel
 
-# NumPy integers, since Numba compiles a kernel anew for each plain constant that it is called with.
-LEFT, RIGHT = np.int64(0), np.int64(1)
+
+def constant(value: int) -> int:
+    """A NumPy integer, since Numba compiles a kernel anew for each plain constant that it is called with."""
+    return cast(int, np.int64(value))
+
+
+LEFT, RIGHT = constant(0), constant(1)
 SEEN, STOP, IN_STAR, OUT, IN = range(5)
 TOP = 10
 ZERO = np.float32(0)
@@ -95,7 +100,7 @@ def weigh(
     seen = max(numbers[point, SEEN], np.float32(1))
     out = min(score, numbers[point, OUT] / seen)
     into = min(score, (star if plain <= 0 and abs(star) >= abs(plain) else plain) / seen)
-    depth = np.int64(out <= 0 and star < 0 and plain > 0)
+    depth = 1 if out <= 0 and star < 0 and plain > 0 else 0
     if out <= 0 and into <= 0:
         into = back[0] if out_is_forward else ahead[0]
         if out == 0:

@@ -7,12 +7,12 @@ depth 1 into the next larger one.
 import numpy as np
 
 from parsers_adapters.arrays import Bools, Ints, kernel
-from parsers_adapters.parsers.seginer.lexicon import LEFT, RIGHT, ZERO, Lexicon, count_strong, weigh
+from parsers_adapters.parsers.seginer.lexicon import LEFT, RIGHT, ZERO, Lexicon, constant, count_strong, weigh
 
-NONE = np.int64(-1)
+NONE = constant(-1)
 BOUNDARY = -1  # the neighbor, in a learning event, of a word that has none
-SHALLOW, DEEP = np.int64(0), np.int64(1)
-ANY_DEPTH = np.int64(3)  # sets of depths have a bit for each
+SHALLOW, DEEP = constant(0), constant(1)
+ANY_DEPTH = constant(3)  # sets of depths have a bit for each
 
 # A sentence's state is an array [field, side, word].
 FARTHEST = 0  # and the next field: the last target at depth 0, and at any depth
@@ -79,9 +79,9 @@ def read_word(lexicon: Lexicon, words: Ints, state: Ints, k: int) -> None:
                 lexicon, words[other], words[k], used[RIGHT, other], used[LEFT, k], allowed * side, allowed * (1 - side)
             )
             weight, use = (backward, backward_use) if last else (forward, forward_use)
-            stronger = weight > best
+            stronger = bool(weight > best)
             if last:
-                stronger = (use < 0) == reused and (stronger or (weight == best and other > chosen[0]))
+                stronger = (use < 0) == reused and bool(stronger or (weight == best and other > chosen[0]))
             if weight > 0 and (stronger or (reused and use >= 0)):
                 best, reused, chosen = weight, reused and use < 0, (base, target, depth, use > 0)
             point = lexicon.first[words[base], side]
@@ -91,7 +91,7 @@ def read_word(lexicon: Lexicon, words: Ints, state: Ints, k: int) -> None:
         base, target, depth, fresh = chosen if best > 0 or crossing[0] == NONE else forced
         if base == NONE:
             return
-        used[np.int64(target > base), base] += fresh
+        used[RIGHT if target > base else LEFT, base] += fresh
         crossing = _add(state, base, target, depth, crossing)
 
 
@@ -120,11 +120,11 @@ def open_depths(state: Ints, x: int, side: int) -> int:
 @kernel
 def _path_depths(state: Ints, x: int, y: int) -> int:
     """The depth of the first link on the path from x to y; any depth if there is no path."""
-    side = np.int64(y > x)
+    side = RIGHT if y > x else LEFT
     for depth in range(2):
         if (2 * side - 1) * (reach(state, x, side, depth) - y) >= 0:
             return 1 << depth
-    return int(ANY_DEPTH)
+    return ANY_DEPTH
 
 
 @kernel
@@ -151,7 +151,7 @@ def _backward_depths(state: Ints, k: int, a: int, crossing: tuple[int, int]) -> 
 @kernel
 def _add(state: Ints, x: int, y: int, depth: int, crossing: tuple[int, int]) -> tuple[int, int]:
     """Add a link, and return the crossing that is open after it."""
-    side = np.int64(y > x)
+    side = RIGHT if y > x else LEFT
     state[BASE, 1 - side, y], state[DEPTH, 1 - side, y] = x, depth
     state[NEARER, 1 - side, y] = state[FARTHEST + DEEP, side, x]
     state[FARTHEST + depth, side, x] = state[FARTHEST + DEEP, side, x] = y
