@@ -78,7 +78,7 @@ def exchange(model: Path, work: Path) -> None:
     print("import:", measure(DT, "import", work / "export", "-o", work / "again"), flush=True)
     for table in Thesaurus.open(model).manifest["rows"]:
         query = "select count(*), sum(hash(t)) from '{}/{}/*.parquet' t"
-        before, after = (duckdb.sql(query.format(folder, table)).fetchone() for folder in (model, work / "again"))
+        before, after = (duckdb.sql(query.format(folder, table)).fetchall()[0] for folder in (model, work / "again"))
         print(f"{table}: {before[0]:,} rows,", "unchanged" if before == after else "CHANGED")
 
 
