@@ -4,9 +4,9 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import product, zip_longest
 from typing import NamedTuple
 
 from parsers_adapters.errors import DtError
@@ -18,6 +18,7 @@ from parsers_adapters.storage import PathLike
 from parsers_adapters.word_classes import OTHER, split_class, word_class
 
 SEPARATORS = ("::", "\t", ";", ",", "|", " ")  # the first that most lines hold is the file's
+SAMPLE_LINES = 2000
 OPENING = re.compile(r"[{\[(</]")
 NOTE = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|(?<!\S)/[^/\s][^/]*/(?![^\s;])")
 # What stands for a verb's arguments, as in `jdm. etw. geben` and `to give sb. sth.`
@@ -59,27 +60,49 @@ def read_dictionary(path: PathLike, settings: ReadSettings, dropped: Counter[str
 class _Reader:
     """Reads one file's chunks in order."""
 
-    separator = ""
+    separator, width = "", 2
+    columns: tuple[int, ...] = ()  # of the two words and, if there is one, the word class
 
     def __call__(self, chunk: Chunk) -> list[Entry]:
         text = unicodedata.normalize("NFC", chunk.text.decode())
         lines = [(number, line.strip(" \xa0")) for number, line in enumerate(text.split("\n"))]
         lines = [(number, line) for number, line in lines if line.strip(" \t,;\x1a") and not line.startswith("#")]
-        at_start = not self.separator
-        if at_start and lines:
-            held = (each for each in SEPARATORS if sum(each in line for _, line in lines) > len(lines) / 2)
-            self.separator = next(held, "\t")
+        if lines and not self.separator:
+            lines = lines[self._learn([line for _, line in lines[:SAMPLE_LINES]]) :]
         entries: list[Entry] = []
-        for place, (number, line) in enumerate(lines):
+        for number, line in lines:
             fields = self._split(line)
-            if len(fields) < 2 or (self.separator in ("::", " ") and not _fits(fields, self.separator)):
+            if not self._fits(fields):
                 shape = "two sides with equally many parts" if self.separator == "::" else "a word and its translation"
                 chunk.reject([number], f"expected {shape}, separated by {self.separator!r} as in other lines")
             elif self.separator == "::":
                 entries += _ding(*fields)
-            elif not (at_start and place == 0 and all(HEADING.fullmatch(field) for field in fields[:2])):
-                entries += _entries(fields[0], fields[1], _classes(fields[2]) if len(fields) > 2 else set())
+            else:
+                left, right, *grammar = (fields[column] for column in self.columns if column < len(fields))
+                entries += _entries(left, right, _classes("".join(grammar)))
         return entries
+
+    def _learn(self, lines: list[str]) -> int:
+        """Find the layout. Returns how many lines the header and any title above it take."""
+        self.separator = next((each for each in SEPARATORS if _most(each in line for line in lines)), "\t")
+        rows = list(map(self._split, lines))
+        headers = (n for n, row in enumerate(rows[:5], 1) if sum(bool(HEADING.fullmatch(each)) for each in row) > 1)
+        start = next(headers, 0) if self.separator != "::" else 0
+        cells = list(zip_longest(*rows[start:], fillvalue=""))
+        filled = [n for n, column in enumerate(cells) if _most(re.search(r"[^\W\d]", each) for each in column)]
+        words = [n for n in filled if not _most(_classes(each) for each in cells[n])]
+        words = words[:2] if len(words) > 1 else [0, 1]
+        classes = [n for n, column in enumerate(cells) if n not in words and any(map(_classes, column))]
+        self.columns = (*words, *classes[:1])
+        self.width = max(map(len, rows[start:]), key=list(map(len, rows[start:])).count, default=2)
+        return start
+
+    def _fits(self, fields: list[str]) -> bool:
+        if self.separator == "::":
+            return len(fields) == 2 and fields[0].count("|") == fields[1].count("|")
+        # Between spaces, a phrase would pass for more columns.
+        phrase = self.separator == " " and len(fields) > self.width and not _classes(fields[-1])
+        return len(fields) > self.columns[1] and not phrase
 
     def _split(self, line: str) -> list[str]:
         if self.separator == " ":
@@ -89,10 +112,9 @@ class _Reader:
         return [field.strip() for field in next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))]
 
 
-def _fits(fields: list[str], separator: str) -> bool:
-    if separator == "::":
-        return len(fields) == 2 and fields[0].count("|") == fields[1].count("|")
-    return len(fields) == 2 or (len(fields) == 3 and bool(_classes(fields[2])))
+def _most(votes: Iterable[object]) -> bool:
+    counted = Counter(map(bool, votes))
+    return counted[True] > counted[False]
 
 
 def _ding(german: str, english: str) -> Iterator[Entry]:

@@ -73,7 +73,7 @@ def read_triples(inputs: Iterable[Input], settings: ReadSettings, dropped: Count
 def _read(chunk: Chunk) -> Triples:
     chunk.drop_header(rb"(?:\w+[\t ]+){3,5}(?:weight|score|p?l?mi|value|count|freq\w*)")
     fields = Fields(chunk.text)
-    if b" " in chunk.text or b"#" in chunk.text or (fields.widths[fields.lines] != 4).any():
+    if any(each in chunk.text for each in (b" ", b"#", b'"')) or (fields.widths[fields.lines] != 4).any():
         fields = Fields(b"\n".join(map(_tidy, chunk.text.split(b"\n"))))
     whole = fields.widths[fields.lines] == 4
     chunk.reject(fields.lines[~whole], "expected a word, a link, a word and a weight, separated by tabs or spaces")
@@ -94,6 +94,8 @@ def _tidy(line: bytes) -> bytes:
     """With single tabs between the fields, or empty for a comment. Between tabs, a word may hold spaces."""
     fields = [field.strip() for field in line.strip().split(b"\t")]
     fields = fields if len(fields) == 4 else line.split()
+    if line.count(b'"') > 5:  # every word is quoted
+        fields = [field.removeprefix(b'"').removesuffix(b'"') for field in fields]
     comment = line.startswith(b"#") and not (len(fields) == 4 and re.fullmatch(NUMBER.encode(), fields[3]))
     return b"" if comment else b"\t".join(fields)
 

@@ -17,6 +17,8 @@ def word_class(tag: str) -> str:
 
 
 def split_class(term: str) -> tuple[str, str | None]:
-    """`dog-n` and `dog#NN` give `dog` and NOUN; `dog` gives `dog` and None."""
-    match = _SUFFIXED.fullmatch(term)
-    return (match[1], word_class(match[2] or match[3])) if match else (term, None)
+    """`dog-n` and `dog#NN` give `dog` and NOUN; `dog` gives `dog` and None. Other tags stay as they are."""
+    if not (match := _SUFFIXED.fullmatch(term)):
+        return term, None
+    tag = match[2] or match[3]
+    return match[1], tag if word_class(tag) == OTHER else word_class(tag)

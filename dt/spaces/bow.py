@@ -13,7 +13,7 @@ from scipy import sparse
 from dt.spaces import svd
 from dt.spaces.counting import Counts, counting, places, slots, space_settings
 from dt.spaces.settings import BowSettings
-from dt.spaces.space import Space, publish
+from dt.spaces.space import Space, check_room, publish
 from dt.stages.blocks import Tally
 from dt.stages.count import Batch, Count
 from dt.stages.matrix import precedence
@@ -49,9 +49,8 @@ def build_bow(corpus: Any, output: PathLike, *, spark: Any = None, **options: An
         if not len(terms.terms):
             raise Hopeless(TOO_SMALL)
         contexts = _context_words(counts, settings)
-        offsets = np.array(
-            [n for n in range(-settings.window, settings.window + 1) if n] if settings.positional else [0]
-        )
+        reach = np.arange(1, settings.window + 1)
+        offsets = np.append(-reach[::-1], reach) if settings.positional else np.array([0])
         matrix = weighted(_cells(counts, terms.terms, contexts, offsets), settings.significance)
         filled = np.flatnonzero(np.diff(matrix.indptr))
         if len(filled) < 2:
@@ -59,6 +58,7 @@ def build_bow(corpus: Any, output: PathLike, *, spark: Any = None, **options: An
         counts.details["dropped"]["terms without a context"] = matrix.shape[0] - len(filled)
         matrix = matrix[filled]
         if settings.dimensions:
+            check_room(len(filled) * settings.dimensions * 4, "Raise --min-frequency, or lower --dimensions.")
             threads = os.cpu_count() or 1
             matrix = svd.reduce(matrix, settings.dimensions, settings.svd_power, settings.svd_terms, threads)[0]
         word, place = np.divmod(np.arange(len(contexts) * len(offsets)), len(offsets))
@@ -77,23 +77,23 @@ class CountWindows(Count):
         terms, settings = batch.terms, self.settings
         usable = content_words(None if settings.all_words else batch.tags, len(terms))
         yield CONTENT, [Contexts(terms[usable], (terms[usable],))]
-        yield WINDOW, list(window_contexts(terms, batch.offsets, usable, settings.window, settings.positional))
+        for contexts in window_contexts(terms, batch.offsets, usable, settings.window, settings.positional):
+            yield WINDOW, [contexts]  # one at a time, so that a wide window needs no more memory
 
 
 def weighted(counts: Any, measure: str) -> Any:
     """Each cell's significance, where it is positive. The marginals are those of this matrix."""
     rows, columns = counts.sum(axis=1), counts.sum(axis=0)
     scores = significance(measure, counts.data, rows[owners(counts.indptr)], columns[counts.indices], int(rows.sum()))
-    matrix = sparse.csr_array(
-        (scores.clip(0).astype(np.float32), counts.indices, counts.indptr), counts.shape, copy=True
-    )
+    weights = scores.clip(0).astype(np.float32)
+    matrix = sparse.csr_array((weights, counts.indices, counts.indptr), counts.shape, copy=True)
     matrix.eliminate_zeros()
     return matrix
 
 
 def _terms(counts: Counts, settings: BowSettings) -> Tally:
     """The rows. As in a thesaurus, punctuation is only ever a context."""
-    seen = counts.frequencies(WINDOW)
+    seen = counts.frequencies(CONTENT)  # under WINDOW, they were sent for each distance
     rare = seen.counts < settings.min_frequency
     punctuation = matches(seen.terms, r"^\p{P}+" + "#[^#]*" * settings.pos + "$")
     counts.details["dropped"]["terms by min_frequency"] = int(rare.sum())
@@ -106,9 +106,8 @@ def _context_words(counts: Counts, settings: BowSettings) -> Strings:
     uses = Tally.sum([Tally.of(pairs.terms, pairs.counts) for pairs in counts.pairs(CONTENT)])
     if not uses.counts.any():
         raise Hopeless("No word is tagged as a noun, verb or adjective. For another tag set, pass --all-words.")
-    return uses.terms.take(
-        precedence(uses.terms, uses.counts)[0][: min(settings.context_words, np.count_nonzero(uses.counts))]
-    )
+    order = precedence(uses.terms, uses.counts)[0][: settings.context_words]
+    return uses.terms.take(order[uses.counts[order] > 0])
 
 
 def _cells(counts: Counts, terms: Strings, contexts: Strings, offsets: Any) -> Any:
@@ -117,10 +116,8 @@ def _cells(counts: Counts, terms: Strings, contexts: Strings, offsets: Any) -> A
     for pairs in counts.pairs(WINDOW):
         offset, word = slots(pairs.features.values)
         column = places(word, contexts) * len(offsets) + np.searchsorted(offsets, offset.cast(pa.int32()).to_numpy())
-        rows, columns = (
-            places(pairs.terms.values, terms)[pairs.terms.codes],
-            column.astype(np.int32)[pairs.features.codes],
-        )
+        rows = places(pairs.terms.values, terms)[pairs.terms.codes]
+        columns = column.astype(np.int32)[pairs.features.codes]
         kept = (rows >= 0) & (columns >= 0)
         found.append((pairs.counts[kept], rows[kept], columns[kept]))
     numbers, rows, columns = map(np.concatenate, zip(*found, strict=True))

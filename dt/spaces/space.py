@@ -135,6 +135,14 @@ class Space:
         return Spellings([self._vocabulary], self.settings | {"min_frequency": 0}, self.__contains__)
 
 
+def check_room(size: int, remedy: str) -> None:
+    """Refuse a matrix of so many bytes before it is made, if it would not fit."""
+    import psutil
+
+    if size > (free := psutil.virtual_memory().available):
+        raise DtError(f"The space needs {size / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB are free. {remedy}")
+
+
 def publish(draft: Draft, terms: Any, frequencies: Any, matrix: Any, features: Any, **details: Any) -> None:
     """Store a space. `matrix` is a NumPy array, or a CSR array with sorted rows whose columns `features` lists."""
     tables = {"terms": pa.table({"term": terms, "frequency": frequencies})}

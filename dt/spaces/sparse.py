@@ -19,7 +19,8 @@ class SparseVectors(Vectors):
         super().__init__(terms, np.empty((len(terms), 0)), frequencies)
         self._offsets, self._columns = rows["features"].offsets.to_numpy(), columns
         self._features, self._weights = (rows[name].values.to_numpy() for name in ("features", "weights"))
-        self._scales = 1 / rows["length"].to_numpy()
+        lengths = rows["length"].to_numpy()
+        self._scales = 1 / np.where(lengths > 0, lengths, np.inf)
 
     @cached_property
     def cells(self) -> Any:

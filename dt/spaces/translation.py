@@ -10,13 +10,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import psutil
 from scipy import sparse
 
-from dt.settings import settings_from, values_of
+from dt.settings import settings_from
 from dt.spaces.dm import link_word_columns
 from dt.spaces.settings import TranslationSettings
-from dt.spaces.space import Space, publish
+from dt.spaces.space import Space, check_room, publish
 from dt.stages.matrix import precedence
 from dt.store import drafting
 from parsers_adapters.arrays import Bools, Floats, Ints, kernel, offsets_of, owners
@@ -68,8 +67,7 @@ def translate_dm(dm: PathLike, dictionary: PathLike, output: PathLike, **options
             sparse.csr_array((matrix.data, matrix.indices, offsets), shape=(len(filled), matrix.shape[1])),
             features.filter(used),
             space="translated dm",
-            settings=values_of(settings, TranslationSettings)
-            | {"source_column": side, "pos": tagged, "overwrite": None},
+            settings={"source_column": side, "filter": settings.filter, "mean": settings.mean, "pos": tagged},
             inputs=[{"name": source.folder.name}, {"name": Location.of(dictionary).name, "entries": len(entries)}],
             dropped=dict(dropped) | {"terms without a translation": int((np.diff(lexicon.indptr) == 0).sum())},
         )
@@ -124,12 +122,10 @@ def _translate(cells: Any, rows: Any, columns: tuple[Ints, Ints], ways: Ints, fi
     if filtered:
         walk(CONFIRM, *nothing)
     walk(COUNT, *nothing)
-    size, free = int(lengths.sum()), psutil.virtual_memory().available
-    if size >= 2**31 or size * BYTES_PER_CELL > free:
-        raise DtError(
-            f"The translation has {size:,} cells, which need {size * BYTES_PER_CELL / 1e9:.1f} GB; at most 2 billion "
-            f"fit, and {free / 1e9:.1f} GB are free. Use a smaller dictionary, or a DM with a higher --min-frequency."
-        )
+    size, remedy = int(lengths.sum()), "Use a smaller dictionary, or a DM with a higher --min-frequency."
+    if size >= 2**31:
+        raise DtError(f"The translation has {size:,} cells, but at most 2 billion fit. {remedy}")
+    check_room(size * BYTES_PER_CELL, remedy)
     indices, weights = np.empty(size, np.int32), np.empty(size, np.float32)
     walk(WRITE, indices, weights)
     matrix = sparse.csr_array(

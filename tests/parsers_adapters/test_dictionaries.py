@@ -47,6 +47,13 @@ def test_two_columns(tmp_path, separator, start, end):
     assert read(tmp_path, text.replace("\t", separator)) == expected
 
 
+@pytest.mark.parametrize("row", ["{0}\t{1}\t{2}", "{2},{0},{1}", "7\t\t{0}\t{1}\t0.5\t{2}", "{0} {1} {2}"])
+def test_columns_are_found_by_what_they_hold(tmp_path, row):
+    rows = [("English", "German", "class"), ("door", "Tür", "noun"), ("old", "alt", "ADJ"), ("often", "oft", "adv")]
+    text = "Vocabulary\n" + "\n".join(row.format(*each) for each in rows)
+    assert read(tmp_path, text) == {("door", "Tür", "NOUN"), ("old", "alt", "ADJ")}
+
+
 @pytest.mark.parametrize("text", ["a\tb\nc\td\ne\n", "a :: b\nc :: d\ne | f :: g\n", "a b\nc d\nhot dog Hotdog\n"])
 def test_a_bad_line_is_named(tmp_path, text):
     with pytest.raises(DtError, match="line 3"):
@@ -58,7 +65,7 @@ def test_the_real_ding_dictionary(tmp_path):
     ding = Path("/usr/share/trans/de-en")
     if not ding.is_file():
         pytest.skip("needs Debian's trans-de-en")
-    lines = [line for line in ding.read_text("utf-8").splitlines() if line.startswith(("Holz", "Wald", "sägen", "bar"))]
+    lines = [line for line in ding.read_text("utf-8").splitlines() if "Wald {m}" in line or line.startswith("bar")]
     entries = read(tmp_path, "\n".join(lines))
     assert {("Holz", "wood", "NOUN"), ("Wald", "forest", "NOUN"), ("barsch", "harsh", "ADJ")} <= entries
     assert not any(set(left + right) & set(" {}[]()|;") for left, right, _ in entries)

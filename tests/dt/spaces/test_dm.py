@@ -112,6 +112,7 @@ TENSOR = "x-ray-n\tobj\ttake-v\t2.5\nnew-j\tnmod\tx-ray-n\t1e1\n"
     [
         TENSOR,
         TENSOR.replace("\t", "  "),
+        '"x-ray-n"\t"obj"\t"take-v"\t2.5\n"new-j"\t"nmod"\t"x-ray-n"\t10\n',
         "\ufeffword1\tlink\tword2\tweight\r\n\r\n" + TENSOR.replace("\n", " \r"),
         "# a comment\n" + TENSOR + "a-n\tobj\tb-v\t0",
         TENSOR + "take-v\tobj-1\tx-ray-n\t2.5\nx-ray-n\tnmod-1\tnew-j\t10\n",
