@@ -83,10 +83,9 @@ def make_thesaurus(
     rank: Callable[[int], int] = overlap
     if settings.rerank and totals["entries"]:
         from dt.reranking.rescoring import Rerank  # other builds need not wait for SciPy
-        from dt.reranking.vectors import write_vectors
 
-        totals["vectors"] = draft.once("vectors", partial(write_vectors, engine, draft, index, parts))
         rank = Rerank(overlap, parts)
+        totals["vectors"] = rank.prepare(engine)
     totals["neighbors"] = draft.once("overlap", lambda: sum(engine.map("overlap", rank, range(parts))))
 
     filtered = {f"pairs by {reason}": totals[reason] for reason in FILTERS if totals[reason]}

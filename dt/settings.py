@@ -1,7 +1,7 @@
 """The settings of a build and their defaults. Each field is a keyword of `build` and an option of `dt build`."""
 
 from dataclasses import dataclass, fields
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from parsers_adapters.errors import DtError
 from parsers_adapters.parsers.settings import ParserSettings
@@ -60,7 +60,7 @@ class BuildSettings(CountSettings, ScoreSettings, RunSettings):
 @dataclass(frozen=True, kw_only=True)
 class MergeSettings(ScoreSettings, RunSettings):
     allow_repeats: bool = option(False, "Count a text twice if two models hold it under one source.")
-    rerank: bool = option(None, "A merge cannot rerank. --no-rerank lets it use the counts of reranked models.")
+    rerank: bool = option(cast(bool, None), "A merge cannot rerank. With --no-rerank, it takes reranked models.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

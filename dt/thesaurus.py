@@ -140,19 +140,13 @@ class Thesaurus:
         return math.prod(factors.values()) if factors else None
 
     def factors(self, a: str, b: str) -> dict[str, float]:
-        """What multiplies to the two terms' score: `overlap`, and `window` if reranked. Empty if they have none."""
+        """What multiplies to the two terms' score: `overlap`, and more if reranked. Empty if they have no score."""
         if (overlap := self._overlap(a, b)) is None:
             return {}
-        if (cosine := self.cosine(a, b)) is None:
+        if not self._vectors.files:
             return {"overlap": overlap}
-        return {"overlap": overlap, "window": formula.window_factor(cosine)}
-
-    def cosine(self, a: str, b: str) -> float | None:
-        """How alike the words around two terms are, from -1 to 1. None unless the model is reranked and has both."""
-        rows = [self._vectors.rows(self.normalize(term)) for term in (a, b)]
-        if any(each is None for each in rows):
-            return None
-        return formula.cosine(*(np.frombuffer(each["vector"][0].as_py(), np.int8) for each in rows))
+        rows = (self._vectors.rows(self.normalize(term)).to_pylist()[0] for term in (a, b))
+        return {"overlap": overlap} | formula.factors(*rows)
 
     def frequency(self, term: str) -> int:
         rows = self._terms.rows(self.normalize(term))

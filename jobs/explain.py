@@ -26,7 +26,6 @@ def command(model: str, words: tuple[str, str], n: int | None, as_json: bool) ->
     summary = f"{words[0]} and {words[1]} share {len(shared)} features, which score {total:.6g}."
     if factors:
         product = " × ".join(f"{name} {value:.6g}" for name, value in factors.items())
-        summary += f"\nThe words around them have the cosine {thesaurus.cosine(*words)}."
-        summary += f" Reranked: {product} = {math.prod(factors.values()):.6g}."
+        summary += f"\nReranked: {product} = {math.prod(factors.values()):.6g}."
     click.echo(printable(summary), err=True)
     print_rows((each.source, each.feature, each.weight, *each.scores) for each in shared[:n])

@@ -1,5 +1,5 @@
-"""`dt build --rerank`: a second opinion on each term's neighbors, from the words around the term.
+"""`dt build --rerank`: further opinions on the neighbors that the overlap proposes.
 
-`text` keeps the corpus for a second pass, `windows` counts and weighs the words near each term, `vectors` reduces
-those to a short vector, and `rescoring` ranks the candidates of the overlap by the `formula`.
+`text` keeps the corpus for more passes, `windows` counts and weighs the words near each term, and `vectors` reduces
+those to short vectors. `profiles` stores what is known of each term, and `rescoring` ranks by the `formula`.
 """

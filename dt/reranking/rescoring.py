@@ -1,11 +1,14 @@
 """Steps 5 and 6 of a reranked build: take more candidates from the overlap, score them again, and keep the best."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from dt.engines import Engine
 from dt.reranking import formula
-from dt.reranking.vectors import load_vectors
+from dt.reranking.profiles import Profiles, write_profiles
+from dt.reranking.vectors import most_frequent, write_vectors
 from dt.reranking.windows import places
 from dt.stages.blocks import Splitter, route
 from dt.stages.overlap import Lists, Overlap, write_neighbors
@@ -21,12 +24,21 @@ class Rerank:
     overlap: Overlap
     parts: int
 
+    def prepare(self, engine: Engine) -> int:
+        """Write the table `vectors`, and return its number of rows."""
+        draft, parts = self.overlap.draft, self.parts
+        frequent = most_frequent(draft, parts)
+        for view in formula.VIEWS:
+            draft.once(view.name, partial(write_vectors, engine, draft, parts, view, frequent))
+        write = partial(write_profiles, self.overlap)
+        return sum(draft.once("distinctness", lambda: engine.map("distinctness", write, range(parts))))
+
     def __call__(self, part: int) -> int:
         """Write a part of `neighbors`, and return its number of rows."""
         settings, draft = self.overlap.settings, self.overlap.draft
         wider = replace(self.overlap, settings=replace(settings, neighbors=max(settings.neighbors, CANDIDATES)))
-        terms, lists, overlaps = wider.search(part)
-        scores = overlaps * formula.window_factors(self._cosines(part, lists))
+        terms, lists, scores = wider.search(part)
+        self._multiply(part, lists, scores)
         _sort(lists.offsets, lists.neighbors, scores)
         best = positions(lists.offsets) < settings.neighbors
         offsets = offsets_of(np.minimum(np.diff(lists.offsets), settings.neighbors))
@@ -34,19 +46,20 @@ class Rerank:
         write_neighbors(file, terms, offsets, lists.vocabulary, lists.neighbors[best], scores[best])
         return int(offsets[-1])
 
-    def _cosines(self, part: int, lists: Lists) -> Ints:
-        """The candidates' vectors are read one part at a time."""
-        own, lengths = load_vectors(self.overlap.draft, part)[1:]
+    def _multiply(self, part: int, lists: Lists, scores: Floats) -> None:
+        """Turn overlaps into final scores. The candidates' profiles are read one part at a time."""
+        own = Profiles.load(self.overlap.draft, part)
         terms, candidates = owners(lists.offsets), Coded(lists.neighbors, lists.vocabulary)
-        splitter, cosines = Splitter(candidates), np.empty(len(terms), np.int16)
+        splitter = Splitter(candidates)
         for home, rows in route(candidates, self.parts):
-            names, others, other_lengths = load_vectors(self.overlap.draft, home)
-            wanted = splitter.take(rows)[0]
-            first, second = terms.take(rows), places(wanted.values, names).take(wanted.codes)
-            dots = np.empty(len(rows), np.int64)
-            _dots(own, first, others, second, dots)
-            cosines[rows] = formula.cosines(dots, lengths.take(first), other_lengths.take(second))
-        return cosines
+            others, wanted = Profiles.load(self.overlap.draft, home), splitter.take(rows)[0]
+            first, second = terms.take(rows), places(wanted.values, others.terms).take(wanted.codes)
+            product, dots = scores.take(rows), np.empty(len(rows), np.int64)
+            for view in formula.VIEWS:
+                _dots(own.vectors(view), first, others.vectors(view), second, dots)
+                lengths = own.squared_lengths(view, first), others.squared_lengths(view, second)
+                product *= formula.view_factors(view, dots, *lengths)
+            scores[rows] = product * (own.distinctness(first) * others.distinctness(second))
 
 
 @native

@@ -5,8 +5,9 @@ Only finding those directions runs on the driver, and the constants here bound i
 
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from scipy import sparse
 
 from dt import tables
 from dt.engines import REPORT, Engine
-from dt.reranking.formula import squared_lengths
+from dt.reranking.formula import View
 from dt.reranking.text import TEXT
 from dt.reranking.windows import CountWindows, Rows, places, weigh
 from dt.spaces import svd
@@ -28,86 +29,83 @@ from parsers_adapters.strings import Strings
 
 CONTEXT_WORDS = 20_000
 FITTED_TERMS = 30_000
-DIMENSIONS = 512
-POWER = 0.25  # of the singular values. Below 1, the first few directions do not drown the others
-GROUP_ROWS = 64
-SCHEMA = pa.schema([tables.SCHEMAS["neighbors"].field("term"), ("vector", pa.large_binary())])
 
 
-def write_vectors(engine: Engine, draft: Draft, index: Sequence[Location], parts: int) -> int:
-    """Write the table `vectors`, with a row for each term that keeps a feature. Returns its number of rows."""
-    frequent = _most_frequent(engine.map("frequent terms", _head, index))
-    contexts = Tally(frequent.terms[:CONTEXT_WORDS], frequent.counts[:CONTEXT_WORDS])
+def most_frequent(draft: Draft, parts: int) -> Tally:
+    """The first FITTED_TERMS terms by precedence. The table is read one part at a time."""
 
+    def read(part: int) -> Tally:
+        with tables.open_part(draft.file("terms", part)) as file:
+            rows = file.read(["term", "frequency"])
+        terms, frequencies = rows.group_by("term").aggregate([("frequency", "max")]).columns
+        return Tally(terms.cast(pa.large_string()).combine_chunks(), frequencies.to_numpy())
+
+    def best(*tallies: Tally) -> Tally:
+        joined = Tally.sum(tallies)
+        order = precedence(joined.terms, joined.counts)[0][:FITTED_TERMS]
+        return Tally(joined.terms.take(order), joined.counts[order])
+
+    return reduce(best, map(read, range(parts)), best())
+
+
+def write_vectors(engine: Engine, draft: Draft, parts: int, view: View, frequent: Tally) -> None:
+    """Save each part's vectors under `work`, a row for each term that keeps a feature."""
     # A failed task may have left a hidden file.
     files = [draft.work / TEXT / name for name in (draft.work / TEXT).files() if not name.startswith(".")]
-    batches = engine.distribute([[file] for file in files])
-    counted = engine.run("windows", CountWindows(contexts.terms, parts), batches, parts)[0]
-    weighted, fitted = engine.run("weigh", Weigh(draft, contexts.counts, frequent.terms), counted, parts)
-
-    stream = io.BytesIO()
-    np.save(stream, _directions(fitted, frequent.terms))
-    (draft.work / "directions").write(stream.getvalue())
-    return sum(engine.run("project", Project(draft), weighted)[1])
-
-
-def load_vectors(draft: Draft, part: int) -> tuple[Strings, Ints, Ints]:
-    """A part's terms, their vectors, and the squares of the vectors' lengths."""
-    saved = Matrix.load(draft.work / f"vectors/{part}")
-    return saved.terms, saved.entries.reshape(len(saved.terms), len(saved.feature_ids)), saved.frequencies
+    counter = CountWindows(view, frequent.terms[:CONTEXT_WORDS], parts)
+    counted = engine.run(f"count {view.name}", counter, engine.distribute([[file] for file in files]), parts)[0]
+    weigher = Weigh(draft, view, frequent.counts[:CONTEXT_WORDS], frequent.terms)
+    weighted, ranks = engine.run(f"weigh {view.name}", weigher, counted, parts)
+    folder = draft.work / view.name
+    _save(folder / "directions", _directions(view, folder, np.concatenate(ranks), parts))
+    engine.run(f"reduce {view.name}", partial(_project, folder), weighted)
 
 
-def _head(file: Location) -> Tally:
-    index = Matrix.load(file)
-    first = np.arange(min(FITTED_TERMS, len(index.terms)))  # taken, as a slice would travel with all the terms
-    return Tally(index.terms.take(first), index.frequencies[first])
-
-
-def _most_frequent(heads: list[Tally]) -> Tally:
-    joined = Tally.sum(heads)
-    order = precedence(joined.terms, joined.counts)[0][:FITTED_TERMS]
-    return Tally(joined.terms.take(order), joined.counts[order])
+def load_vectors(draft: Draft, view: View, part: int) -> Ints:
+    return np.asarray(_load(draft.work / f"{view.name}/{part}"))
 
 
 @dataclass(frozen=True)
 class Weigh:
     draft: Draft
+    view: View
     frequencies: Ints  # of the context words
     fitted: Strings
 
-    def __call__(self, part: int, blocks: Iterator[Rows]) -> Iterator[tuple[int, Rows]]:
+    def __call__(self, part: int, blocks: Iterator[Rows]) -> Iterator[tuple[int, Any]]:
         terms = Matrix.load(self.draft.work / f"kept/{part}").terms
-        matrix = weigh(terms, list(blocks), self.frequencies)
-        yield part, Rows(terms, matrix)
-        fitted = np.flatnonzero(places(terms, self.fitted) >= 0)
-        yield REPORT, Rows(terms.take(fitted), matrix[fitted])
+        matrix = weigh(self.view, terms, list(blocks), self.frequencies)
+        yield part, matrix
+        ranks, stream = places(terms, self.fitted), io.BytesIO()
+        sparse.save_npz(stream, matrix[np.flatnonzero(ranks >= 0)], compressed=False)
+        (self.draft.work / f"{self.view.name}/fitted-{part}").write(stream.getvalue())  # too large for a report
+        yield REPORT, ranks[ranks >= 0]
 
 
-def _directions(blocks: list[Rows], terms: Strings) -> Floats:
-    """What turns a row into its row of U·S^POWER."""
-    order = places(terms, pa.concat_arrays([block.terms for block in blocks]))
-    matrix: Any = sparse.vstack([block.matrix for block in blocks], format="csr")[order]
+def _directions(view: View, folder: Location, ranks: Ints, parts: int) -> Floats:
+    """What turns a row into its row of U·S^power. The rows are put in one order, as rounding depends on it."""
+    saved = (io.BytesIO((folder / f"fitted-{part}").read()) for part in range(parts))
+    matrix: Any = sparse.vstack(list(map(sparse.load_npz, saved)), format="csr")[np.argsort(ranks)]
     if not matrix.nnz:
         return np.zeros((matrix.shape[1], 1), np.float32)
-    vectors, values = svd.reduce(matrix, DIMENSIONS, POWER, len(terms), os.cpu_count() or 1)
+    vectors, values = svd.reduce(matrix, view.dimensions, view.power, len(ranks), os.cpu_count() or 1)
     return np.asarray(matrix.T @ vectors / values**2, np.float32)
 
 
-@dataclass(frozen=True)
-class Project:
-    draft: Draft
+def _project(folder: Location, part: int, blocks: Iterator[Any]) -> list[tuple[int, Any]]:
+    (matrix,) = blocks
+    vectors = matrix @ _load(folder / "directions")
+    # In bytes, a dot product is exact, and so the same in a build as in a look-up.
+    vectors *= 127 / np.abs(vectors).max(axis=1, keepdims=True, initial=1e-30)
+    _save(folder / str(part), np.rint(vectors).astype(np.int8))
+    return []
 
-    def __call__(self, part: int, blocks: Iterator[Rows]) -> Iterator[tuple[int, int]]:
-        (rows,) = blocks
-        vectors = rows.matrix @ np.load(io.BytesIO((self.draft.work / "directions").read()))
-        # In bytes, a cosine is exact, and so the same in a build as in a look-up.
-        vectors *= 127 / np.abs(vectors).max(axis=1, keepdims=True, initial=1e-30)
-        vectors = np.rint(vectors).astype(np.int8)
-        size, dimensions = vectors.shape
-        steps = np.arange(size + 1)
-        saved = Matrix(rows.terms, squared_lengths(vectors), np.arange(dimensions), steps * dimensions, vectors.ravel())
-        saved.save(self.draft.work / f"vectors/{part}")
-        column = pa.Array.from_buffers(pa.large_binary(), size, [None, *map(pa.py_buffer, (saved.offsets, vectors))])
-        file = self.draft.file("vectors", part)
-        tables.write_by_term(file, SCHEMA, rows.terms, steps, lambda at: {"vector": column[at]}, GROUP_ROWS)
-        yield REPORT, size
+
+def _save(file: Location, array: Any) -> None:
+    stream = io.BytesIO()
+    np.save(stream, np.ascontiguousarray(array))
+    file.write(stream.getvalue())
+
+
+def _load(file: Location) -> Any:
+    return np.load(io.BytesIO(file.read()))

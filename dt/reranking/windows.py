@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from dt.reranking.formula import View
 from dt.stages.blocks import route
 from dt.stages.matrix import Matrix
 from dt.stages.significance import significance
@@ -17,17 +18,15 @@ from parsers_adapters.native import native
 from parsers_adapters.storage import Location
 from parsers_adapters.strings import Coded, Strings
 
-WINDOW = 5  # tokens on each side, within the sentence
 SMOOTHING = 0.75  # the power of a context word's frequency. Below 1, a chance meeting with a rare word counts for less
-SHIFT = 1.5  # bits of PMI that count for nothing: a word must be near three times as often as by chance
-CONTEXTS_PER_TERM = 2000
+CONTEXTS_PER_TERM = 4000
 NO_CONTEXT, BOUNDARY = -1, -2
 
 
 @dataclass(frozen=True)
 class Rows:
     terms: Strings
-    matrix: Any  # sparse, with a row for each term and a column for each context word
+    matrix: Any  # sparse, with a row for each term and a column for each context word, or for each side of it
 
 
 def places(terms: Strings, among: Strings) -> Ints:
@@ -37,32 +36,36 @@ def places(terms: Strings, among: Strings) -> Ints:
 
 @dataclass(frozen=True)
 class CountWindows:
+    view: View
     contexts: Strings
     parts: int
 
     def __call__(self, _: int, files: Iterator[Location]) -> Iterator[tuple[int, Rows]]:
+        reach, words = self.view.reach, len(self.contexts)
+        width = words * (1 + self.view.sided)
         for text in map(Matrix.load, files):
             # With a boundary around each sentence, a window needs no other check.
             at = np.arange(len(text.entries)) + owners(text.offsets) + 1
             columns = np.full(len(text.entries) + len(text.offsets), BOUNDARY, np.int32)
             columns[at] = places(text.terms, self.contexts).take(text.entries)
             order, offsets = group(text.entries, len(text.terms))
-            at, counter = at.take(order), np.zeros(len(self.contexts) + 1, np.int32)
+            at, counter = at.take(order), np.zeros(width + 1, np.int32)
             for part, terms in route(Coded.each(text.terms), self.parts):
-                room = np.minimum(2 * WINDOW * (offsets[terms + 1] - offsets[terms]), len(self.contexts)).sum() + 1
+                room = np.minimum(2 * reach * (offsets[terms + 1] - offsets[terms]), width).sum() + 1
                 ends, near, counts = np.zeros(len(terms) + 1, np.int32), *np.empty((2, room), np.int32)
-                size = _count(terms, offsets, at, columns, WINDOW, counter, ends, near, counts)
+                size = _count(terms, offsets, at, columns, reach, width - words, counter, ends, near, counts)
                 cells = counts[:size].copy(), near[:size].copy(), ends
-                yield part, Rows(text.terms.take(terms), sparse.csr_array(cells, (len(terms), len(self.contexts))))
+                yield part, Rows(text.terms.take(terms), sparse.csr_array(cells, (len(terms), width)))
 
 
-def weigh(terms: Strings, blocks: list[Rows], frequencies: Ints) -> Any:
+def weigh(view: View, terms: Strings, blocks: list[Rows], frequencies: Ints) -> Any:
     """A row of length 1 for each term: its best context words, by shifted PMI. `frequencies` are those words'."""
+    frequencies = np.tile(frequencies, 1 + view.sided)
     counts = _add_up(terms, blocks, len(frequencies))
     smoothed = np.array([round(int(each) ** SMOOTHING) for each in frequencies], np.int64)
     totals = np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
     scores = significance("pmi", counts.data, totals, smoothed.take(counts.indices), int(smoothed.sum()))
-    scores = (scores - SHIFT).clip(0)
+    scores = (scores - view.shift).clip(0)
     matrix = sparse.csr_array((scores, counts.indices, counts.indptr), counts.shape)
     matrix.eliminate_zeros()
     for term in np.flatnonzero(np.diff(matrix.indptr) > CONTEXTS_PER_TERM):
@@ -80,37 +83,35 @@ def _add_up(terms: Strings, blocks: list[Rows], contexts: int) -> Any:
     stacked = sparse.vstack([sparse.csr_array((0, contexts), dtype=np.int32), *(block.matrix for block in blocks)])
     known = found >= 0
     shape = len(terms), len(found)
-    owner = sparse.csc_array((np.ones(known.sum(), np.int64), found[known], offsets_of(known).astype(np.int32)), shape)
+    owner = sparse.csc_array(
+        (np.ones(known.sum(), np.int64), found[known], offsets_of(known.view(np.int8)).astype(np.int32)), shape
+    )
     return (owner.tocsr() @ stacked).tocsc().tocsr()  # turning it over twice is the quickest sort
 
 
 @native
 def _count(
-    terms: Ints,
-    offsets: Ints,
-    at: Ints,
-    columns: Ints,
-    window: int,
-    counter: Ints,
-    ends: Ints,
-    near: Ints,
+    terms: Ints, offsets: Ints, at: Ints, columns: Ints, reach: int, right: int, counter: Ints, ends: Ints, near: Ints,
     counts: Ints,
-) -> int:
-    """List each term's context words and their counts. `at` has a term's places in the text from `offsets[term]`."""
+) -> int:  # fmt: skip
+    """List each term's columns and their counts.
+
+    `at` has a term's places in the text, from `offsets[term]`. `right` is added to the column of a word on the right.
+    """
     size = 0
     for row, term in enumerate(terms):
         for place in at[offsets[term] : offsets[term + 1]]:
-            for step in (-1, 1):
-                for distance in range(1, window + 1):
+            for step, side in ((-1, 0), (1, right)):
+                for distance in range(1, reach + 1):
                     column = columns[np.uint64(place + step * distance)]
                     if column == BOUNDARY:
                         break
-                    slot = np.uint32(column - NO_CONTEXT)
-                    near[np.uint64(size)] = column
+                    slot = np.uint32(len(counter) - 1 if column == NO_CONTEXT else column + side)
+                    near[np.uint64(size)] = slot
                     size += (counter[slot] == 0) & (column != NO_CONTEXT)
                     counter[slot] += 1
         for i in range(ends[row], size):
-            counts[i] = counter[near[i] - NO_CONTEXT]
-            counter[near[i] - NO_CONTEXT] = 0
+            counts[i] = counter[near[i]]
+            counter[near[i]] = 0
         ends[row + 1] = size
     return size

@@ -154,7 +154,7 @@ def _overlap(
         for feature in own if len(own) >= least else own[:0]:
             for at in range(np.uint64(spans[feature, 0]), np.uint64(spans[feature, 1])):
                 other = np.uint32(postings[at])
-                count = max(np.int64(counter[other]), base) + 1
+                count = max(np.int64(counter[other]), np.int64(base)) + 1
                 counter[other] = count
                 neighbors[end] = other
                 end += np.uint64(count == enough)

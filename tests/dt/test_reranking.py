@@ -2,6 +2,7 @@ import json
 import math
 import random
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -10,12 +11,13 @@ from click.testing import CliRunner
 
 import dt
 from dt import DtError
-from dt.reranking import rescoring, vectors, windows
+from dt.reranking import formula, rescoring, vectors, windows
 from jobs import explain
 from tests import naive
 
 SOURCES = ["bigram", "trigram"]
-SMALL = {"DIMENSIONS": 12, "CONTEXT_WORDS": 150, "FITTED_TERMS": 200}  # read on the driver, so also good for Spark
+CONTEXT_WORDS, FITTED_TERMS, DIMENSIONS = 150, 200, 12  # read on the driver, so that they hold on Spark too
+DOUBLINGS = {"window": 10, "adjacent": 6}
 
 
 def sentences_of(seed, words=600, count=2500):
@@ -39,43 +41,56 @@ def build(sentences, folder, files=1, **options):
     return dt.build(folder / "text", folder / "m", tokenizer="whitespace", rerank=True, **options)
 
 
-def stored_vectors(model):
-    rows = pq.read_table(f"{model.folder}/vectors").to_pylist()
-    return {row["term"]: np.frombuffer(row["vector"], np.int8).astype(float) for row in rows}
+def profiles(model):
+    return {row["term"]: row for row in pq.read_table(f"{model.folder}/vectors").to_pylist()}
+
+
+def vector(row, view):
+    return np.frombuffer(row[view], np.int8).astype(float)
 
 
 def unit(rows):
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-30)
 
 
-def naive_vectors(sentences, terms, most):
+def naive_vectors(sentences, terms, view, most):
     """By the definition in docs/reranking.md, with a dense SVD."""
     frequency, near = Counter(word for words in sentences for word in words), defaultdict(Counter)
-    terms = sorted(terms, key=lambda term: (-frequency[term], term))
-    contexts = terms[: SMALL["CONTEXT_WORDS"]]
+    ranked = sorted(frequency, key=lambda term: (-frequency[term], term))
+    sides, shift, power = {"window": ([0], 1.5, 0.25), "adjacent": ([-1, 1], 0, 1)}[view]
+    contexts = [(side, word) for side in sides for word in ranked[:CONTEXT_WORDS]]
     for words in sentences:
         for i, word in enumerate(words):
-            near[word].update(words[max(i - 5, 0) : i] + words[i + 1 : i + 6])
-    smoothed = [round(frequency[word] ** 0.75) for word in contexts]
-    rows = np.zeros((len(terms), len(contexts)))
-    for row, term in zip(rows, terms, strict=True):
-        total = sum(near[term][word] for word in contexts)
-        for j, word in enumerate(contexts):
-            if count := near[term][word]:
-                row[j] = max(math.log2(sum(smoothed) * count / (total * smoothed[j])) - 1.5, 0)
+            near[word].update((0, other) for other in words[max(i - 5, 0) : i] + words[i + 1 : i + 6])
+            near[word].update((side, words[i + side]) for side in (-1, 1) if 0 <= i + side < len(words))
+    smoothed = [round(frequency[word] ** 0.75) for _, word in contexts]
+    rows = {term: np.zeros(len(contexts)) for term in terms}
+    for term, row in rows.items():
+        total = sum(near[term][context] for context in contexts)
+        for j, context in enumerate(contexts):
+            if count := near[term][context]:
+                row[j] = max(math.log2(sum(smoothed) * count / (total * smoothed[j])) - shift, 0)
         row[sorted(range(len(row)), key=lambda j: -row[j])[most:]] = 0
-    _, values, directions = np.linalg.svd(unit(rows[: SMALL["FITTED_TERMS"]]))
-    kept = slice(SMALL["DIMENSIONS"])
-    return dict(zip(terms, rows @ directions[kept].T * values[kept] ** -0.75, strict=True))
+    _, values, directions = np.linalg.svd(
+        unit(np.array([rows[term] for term in ranked[:FITTED_TERMS] if term in rows]))
+    )
+    return {term: directions[:DIMENSIONS] @ row * values[:DIMENSIONS] ** (power - 1) for term, row in rows.items()}
 
 
-def naive_neighbors(sentences, by_term, candidates, neighbors=200, **options):
-    frequency, lists = Counter(word for words in sentences for word in words), defaultdict(list)
-    plain = naive.thesaurus(*naive.count(sentences, SOURCES), neighbors=max(candidates, neighbors), **options)
-    for a, b, overlap, _ in plain["neighbors"]:
-        x, y = by_term[a], by_term[b]
-        steps = round(1000 * (x @ y) / math.sqrt(max((x @ x) * (y @ y), 1)))
-        lists[a].append((-overlap * 2 ** (steps / 100), -frequency[b], b))
+def naive_neighbors(sentences, stored, candidates, neighbors=200, **options):
+    """All but the vectors, which are the model's own."""
+    counts = naive.count(sentences, SOURCES)
+    frequency, rivals, lists = Counter(word for words in sentences for word in words), Counter(), defaultdict(list)
+    for term, _, overlap, _ in naive.thesaurus(*counts, **options | {"scoring": "count", "neighbors": 50})["neighbors"]:
+        rivals[term] += overlap
+    plain = naive.thesaurus(*counts, neighbors=max(candidates, neighbors), **options)
+    kept = Counter(term for _, term, *_ in plain["features"])
+    distinctness = {term: kept[term] / ((mean := rivals[term] / 50 + 5) * mean) for term in kept}
+    for a, b, score, _ in plain["neighbors"]:
+        for view, doublings in DOUBLINGS.items():
+            x, y = vector(stored[a], view), vector(stored[b], view)
+            score *= 2 ** (doublings * round(1000 * (x @ y) / math.sqrt(max((x @ x) * (y @ y), 1))) / 1000)
+        lists[a].append((-score * (distinctness[a] * distinctness[b]), -frequency[b], b))
     rows = [
         (a, b, -score, rank)
         for a, each in lists.items()
@@ -87,8 +102,9 @@ def naive_neighbors(sentences, by_term, candidates, neighbors=200, **options):
 @pytest.fixture(scope="module", autouse=True)
 def small_space():
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in SMALL.items():
-            patch.setattr(vectors, name, value)
+        patch.setattr(vectors, "CONTEXT_WORDS", CONTEXT_WORDS)
+        patch.setattr(vectors, "FITTED_TERMS", FITTED_TERMS)
+        patch.setattr(formula, "VIEWS", tuple(replace(view, dimensions=DIMENSIONS) for view in formula.VIEWS))
         yield
 
 
@@ -97,18 +113,21 @@ def model(tmp_path_factory, small_space):
     return build(sentences_of(0), tmp_path_factory.mktemp("reranked"), partitions=1)
 
 
-@pytest.mark.parametrize("most", [2000, 4])
+@pytest.mark.parametrize("most", [4000, 6])
 def test_vectors_against_a_dense_svd(most, tmp_path, monkeypatch):
     monkeypatch.setattr(windows, "CONTEXTS_PER_TERM", most)
     sentences = sentences_of(1)
-    found = stored_vectors(build(sentences, tmp_path, files=3, partitions=3))
-    terms = {term for _, term, *_ in naive.thesaurus(*naive.count(sentences, SOURCES))["features"]}
-    assert found.keys() == terms and len(terms) > 2 * SMALL["FITTED_TERMS"]
-    expected = naive_vectors(sentences, terms, most)
-    terms = [term for term in terms if np.linalg.norm(expected[term]) > 1e-2 or not expected[term].any()]
-    assert len(terms) > 0.95 * len(found)
-    ours, theirs = (unit(np.array([each[term] for term in terms])) for each in (found, expected))
-    assert np.abs(ours @ ours.T - theirs @ theirs.T).max() < 0.015  # what rounding to bytes can do
+    found = profiles(build(sentences, tmp_path, files=3, partitions=3))
+    assert found.keys() == {term for _, term, *_ in naive.thesaurus(*naive.count(sentences, SOURCES))["features"]}
+    assert len(found) > 2 * FITTED_TERMS
+    for view in DOUBLINGS:
+        expected = naive_vectors(sentences, found, view, most)
+        # The direction of a very short vector is all rounding.
+        terms = [term for term in found if np.linalg.norm(expected[term]) > 1e-2 or not expected[term].any()]
+        assert len(terms) > 0.95 * len(found)
+        ours = unit(np.array([vector(found[term], view) for term in terms]))
+        theirs = unit(np.array([expected[term] for term in terms]))
+        assert np.abs(ours @ ours.T - theirs @ theirs.T).max() < 0.02  # what rounding to bytes can do
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -123,7 +142,7 @@ def test_neighbors_against_the_definition(seed, tmp_path, monkeypatch):
         "keep_punctuation": rng.random() < 0.5,
     }
     model = build(sentences, tmp_path, partitions=rng.choice([1, 4]), task_memory=rng.choice([1, None]), **options)
-    naive.assert_same(tmp_path / "m", naive_neighbors(sentences, stored_vectors(model), candidates, **options))
+    naive.assert_same(tmp_path / "m", naive_neighbors(sentences, profiles(model), candidates, **options))
     for term in model.terms()[::20]:
         assert all(model.similarity(term, other) == pytest.approx(score) for other, score in model.similar(term))
 
@@ -133,8 +152,7 @@ def test_any_engine_and_partitions_give_the_same_model(model, engine, tmp_path, 
     other = build(sentences_of(0)[::-1], tmp_path, files=4, partitions=5, task_memory=1, **engine)
     assert other.manifest["index_blocks"] > 1
     naive.assert_same(tmp_path / "m", naive.stored(str(model.folder)))
-    ours, theirs = stored_vectors(other), stored_vectors(model)
-    assert ours.keys() == theirs.keys() and all((ours[term] == theirs[term]).all() for term in ours)
+    assert profiles(other) == profiles(model)
 
 
 def test_neighbors_come_from_the_same_topic_more_often(model, tmp_path):
@@ -150,15 +168,17 @@ def test_factors_and_explain_account_for_the_score(model):
         factors = model.factors("w13", other)
         assert factors == model.factors(other, "w13")
         assert factors["overlap"] == len(model.explain("w13", other))
-        assert factors["window"] == pytest.approx(2 ** (10 * model.cosine("w13", other)))
+        assert list(factors) == ["overlap", "window", "adjacent", "distinctness"]
         assert math.prod(factors.values()) == model.similarity("w13", other) == score
-    assert (model.factors("w13", "unseen"), model.cosine("w13", "unseen")) == ({}, None)
+    assert model.factors("w13", "unseen") == {}
 
     other, score = model.similar("w13")[0]
     arguments = [str(model.folder), "w13", other]
     assert CliRunner().invoke(explain.command, arguments).stderr.endswith(f" = {score:.6g}.\n")
     rows = json.loads(CliRunner().invoke(explain.command, [*arguments, "--json"]).stdout)
-    assert sum(row["weight"] * row["window"] for row in rows) == pytest.approx(score)
+    assert sum(row["weight"] * row["window"] * row["adjacent"] * row["distinctness"] for row in rows) == pytest.approx(
+        score
+    )
 
 
 def test_a_merge_drops_the_reranking_only_if_told_to(model, tmp_path):
@@ -177,10 +197,18 @@ def test_ready_pairs_are_refused(tmp_path):
     assert [each.name for each in tmp_path.iterdir()] == ["pairs.tsv"]
 
 
-def test_without_telling_windows_the_overlap_stands(tmp_path):
+def test_without_telling_words_a_view_changes_nothing(tmp_path):
     model = build([["a", ",", "b"], ["b", ",", "a"]] * 2, tmp_path, partitions=4)
-    assert model.factors("a", "b") == {"overlap": 2, "window": 1}
-    assert model.similar("a") == [("b", 2)]
+    assert model.factors("a", "b")["window"] == 1
+    assert model.similar("a") == [("b", model.similarity("a", "b"))]
+
+
+def test_parsed_input_with_tags_and_phrases(shared, tmp_path):
+    (tmp_path / "phrases.txt").write_text("New York\n")
+    options = {"pos": True, "term": "lemma", "phrases": str(tmp_path / "phrases.txt"), "rerank": True}
+    model = dt.build(shared / "data/treebanks/en_ewt-ud-dev.conllu.gz", tmp_path / "m", **options)
+    assert "New York#PROPN" in profiles(model)
+    assert "great#ADJ" in dict(model.similar("good#ADJ", 5))
 
 
 def test_without_features_the_message_is_the_usual_one(tmp_path):
@@ -188,7 +216,7 @@ def test_without_features_the_message_is_the_usual_one(tmp_path):
         build([["a", "b", "c"]], tmp_path)
 
 
-@pytest.mark.parametrize("stage", ["vectors.Project", "rescoring.Rerank"])
+@pytest.mark.parametrize("stage", ["vectors.Weigh", "rescoring.Rerank"])
 def test_a_failed_run_resumes(stage, model, tmp_path, monkeypatch, caplog):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(f"dt.reranking.{stage}.__call__", lambda *_: 1 / 0)
