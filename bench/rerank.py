@@ -29,7 +29,7 @@ def report(models: dict[str, Model], data: Path, lang: str) -> None:
         print(
             f"{name:9} close {frequent.close.mean():.4f} / {rare.close.mean():.4f}",
             f"path {frequent.path.mean():.4f} / {rare.path.mean():.4f}",
-            f"SimLex {score_pairs(model, pairs).summary()['spearman']:.3f}",
+            f"SimLex {score_pairs(model, pairs).summary()['spearman'] or 0:.3f}",
             sep="   ",
         )
 

@@ -88,7 +88,10 @@ def _directions(view: View, folder: Location, ranks: Ints, parts: int) -> Floats
     matrix: Any = sparse.vstack(list(map(sparse.load_npz, saved)), format="csr")[np.argsort(ranks)]
     if not matrix.nnz:
         return np.zeros((matrix.shape[1], 1), np.float32)
-    vectors, values = svd.reduce(matrix, view.dimensions, view.power, len(ranks), os.cpu_count() or 1)
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]  # only the driver needs it
+
+    with threadpool_limits(1, "blas"):  # BLAS rounds differently with each number of threads
+        vectors, values = svd.reduce(matrix, view.dimensions, view.power, len(ranks), os.cpu_count() or 1)
     return np.asarray(matrix.T @ vectors / values**2, np.float32)
 
 
