@@ -8,7 +8,7 @@ from parsers_adapters.errors import DtError
 from parsers_adapters.settings import Options, option
 
 FIXED = ("features", "parser_model", "train_sentences", "collapse")  # a space chooses its own source
-MAX_DIMENSIONS = 2000  # the SVD's basis has three times as many
+MAX_DIMENSIONS = 2000  # the SVD's basis has five times as many
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from scipy import linalg
 from parsers_adapters.arrays import Floats
 
 BLOCK = 64  # directions added in a step. Few, so that the steps are many and a block stays in the processor's cache
-BASIS_PER_DIMENSION = 3
+BASIS_PER_DIMENSION = 5  # the spectrum is flat: with 3, cosines were off by up to 0.1, with 4 by 0.03
 LEAST_BASIS = 1024
 SLICE_ROWS = 4096  # fixed, so that the order of additions does not depend on the number of threads
 NEGLIGIBLE = 1e-3  # relative to the largest singular value; float32 squares cannot tell smaller ones from 0
