@@ -16,7 +16,6 @@ from dt.stages.prune import Prune
 from dt.stages.reload import reload_counts
 from dt.stages.total import Total
 from dt.store import Draft, Hopeless, Manifest
-from parsers_adapters.errors import DtError
 
 log = logging.getLogger("dt")
 
@@ -48,10 +47,7 @@ def make_thesaurus(
     def add_up(counted: Parts) -> Counter[str]:
         candidates, reports = engine.run("total", Total(settings, draft, parts), counted, parts)
         pending.append(candidates)
-        if not all(draft.file("counts", part).is_file() for part in (0, parts - 1)):
-            raise DtError(
-                f"The executors do not share {draft.output} with the driver. Write to a URI or a shared disk."
-            )
+        draft.check_shared(draft.file("counts", part) for part in (0, parts - 1))
         return _sum(reports)
 
     def count_corpus() -> Manifest:
@@ -68,7 +64,9 @@ def make_thesaurus(
     manifest = draft.once("count", count_corpus)
     totals = Counter(manifest.pop("totals"))
     if not totals["counts"]:
-        raise Hopeless(f"The input gives no term-feature pairs{_skipped(manifest)}. Are its sentences single words?")
+        raise Hopeless(
+            f"The input gives no term-feature pairs{_skipped(manifest)}: its sentences are single words, or have no arcs."
+        )
 
     # 2. Score. 3. Filter. 4. Prune.
     reports = draft.once("prune", prune)

@@ -75,6 +75,11 @@ class Draft:
     def file(self, table: str, part: int = 0, suffix: str = "parquet") -> Location:
         return self.folder / f"{table}/part-{part:05}-{self.id}.{suffix}"
 
+    def check_shared(self, files: Iterable[Location]) -> None:
+        """Tasks that were given a local path may have written to their own machines' disks."""
+        if not all(file.is_file() for file in files):
+            raise DtError(f"The executors do not share {self.output} with the driver. Write to a URI or a shared disk.")
+
     def is_done(self, stage: str) -> bool:
         return (self.work / f"done/{stage}.json").is_file()
 

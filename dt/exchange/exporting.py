@@ -54,8 +54,7 @@ def export_jobimtext(
     suffix = "gz" if gzip else "txt"
     with drafting(folder, overwrite) as draft, start_engine(RunSettings(master=master), 0) as engine:
         counts = engine.map("export", Export(draft, files, len(manifest["sources"]) > 1, suffix), jobs)
-        if not all(draft.file(table, part, suffix).is_file() for table, part in jobs):
-            raise DtError(f"The executors do not share {folder} with the driver. Write to a URI or a shared disk.")
+        draft.check_shared(draft.file(table, part, suffix) for table, part in jobs)
         rows = dict.fromkeys((table for table, _ in jobs), 0)
         for (table, _), count in zip(jobs, counts, strict=True):
             rows[table] += count

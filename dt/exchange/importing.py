@@ -67,10 +67,7 @@ def import_jobimtext(paths: Paths, output: PathLike, *, spark: Any = None, **opt
             raise DtError("The input is empty: there are no usable rows in it.")
 
         written, repeats = zip(*engine.run("write", Write(draft, found.dialect, names), sent)[1], strict=True)
-        if not all(draft.file(names[0], part).is_file() for part in range(parts)):
-            raise DtError(
-                f"The executors do not share {draft.output} with the driver. Write to a URI or a shared disk."
-            )
+        draft.check_shared(draft.file(names[0], part) for part in range(parts))
         rows, skipped = dict(sum(written, Counter[str]())), dict(sum(dropped + repeats, Counter[str]()))
         described = _describe(found, settings, sum(fingerprints, Counter()))
         described |= {"rows": rows, "dropped": described.get("dropped", {}) | skipped, "engine": engine.name}

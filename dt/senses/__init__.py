@@ -71,8 +71,7 @@ def add_senses(path: PathLike, *, spark: Any = None, **options: Any) -> Thesauru
                 return sum(engine.map("cluster", partial(_write_senses, draft, settings), parts))
 
             count = draft.once("senses", run)
-        if not all(draft.file("senses", part).is_file() for part, _ in parts):
-            raise DtError(f"The executors do not share {model.folder} with the driver. Use a URI or a shared disk.")
+        draft.check_shared(draft.file("senses", part) for part, _ in parts)
         details = {key: value for key, value in manifest.items() if key not in ("kind", "format_version", "files")}
         details |= {"rows": rows | {"senses": count}, "senses": values_of(settings, SenseSettings)}
         keep = [name for name in manifest["files"] if not name.startswith("senses/")]
