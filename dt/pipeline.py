@@ -64,9 +64,7 @@ def make_thesaurus(
     manifest = draft.once("count", count_corpus)
     totals = Counter(manifest.pop("totals"))
     if not totals["counts"]:
-        raise Hopeless(
-            f"The input gives no term-feature pairs{_skipped(manifest)}: its sentences are single words, or have no arcs."
-        )
+        raise Hopeless(f"The input gives no term-feature pairs{_skipped(manifest)}: it has single words, or no arcs.")
 
     # 2. Score. 3. Filter. 4. Prune.
     reports = draft.once("prune", prune)
