@@ -7,25 +7,28 @@ import hashlib
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
+import time
 import zipfile
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
-from threading import Event, Thread
 from typing import Any, NamedTuple
 
 from py4j.protocol import Py4JJavaError
-from pyspark import SparkConf, SparkContext, SparkFiles
+from pyspark import InheritableThread, SparkConf, SparkContext, SparkFiles
 from pyspark.errors import PySparkException
 
 from dt.engines.base import REPORT, Engine, Parts, Stage, progress
 from parsers_adapters.errors import DtError
 
+APP_NAME = "spark-thesaurus"
 SHIPPED = ("dt", "parsers_adapters")  # all that tasks import
 
 MARK = "<dt-error>"  # around a message for the user, within a Java stack trace
@@ -58,30 +61,44 @@ class SparkEngine(Engine):
 
     def run(self, label: str, stage: Stage, inputs: Parts, parts: int = 0) -> tuple[Parts, list[Any]]:
         sent = inputs.rdd.mapPartitionsWithIndex(partial(_send, stage, inputs.parts, parts))
-        self.context.setJobDescription(label)
-        with _naming_causes(), self._progress(label, inputs.parts):
-            if not parts:
-                return None, list(_receive(sent.collect()))
-            # Reports go to one more part. Fetching it runs the stage, and the next stage finds the shuffle done.
-            received = sent.partitionBy(parts + 1, int).mapPartitions(_receive)
-            reports = self.context.runJob(received, list, [parts])
+        if not parts:
+            return None, list(_receive(self._wait(label, inputs.parts, sent.collect)))
+        # Reports go to one more part. Fetching it runs the stage, and the next stage finds the shuffle done.
+        received = sent.partitionBy(parts + 1, int).mapPartitions(_receive)
+        reports = self._wait(label, inputs.parts, lambda: self.context.runJob(received, list, [parts]))
         return Shuffled(received, parts), reports
 
-    @contextmanager
-    def _progress(self, label: str, total: int) -> Iterator[None]:
-        done, tracker = Event(), self.context.statusTracker()
+    def _wait(self, label: str, tasks: int, action: Callable[[], list[Any]]) -> list[Any]:
+        """Run a job on another thread, since Ctrl-C during a call into the JVM ends in a stack trace."""
+        result: Future[list[Any]] = Future()
 
-        def watch() -> None:
-            while show and not done.wait(0.5):
-                stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))
-                show(max((stage.numCompletedTasks for stage in stages), default=0))
-
-        with progress(label, total) as show:
-            Thread(target=watch, daemon=True).start()
+        def submit() -> None:
             try:
-                yield
-            finally:
-                done.set()
+                self.context.setJobDescription(label)
+                result.set_result(action())
+            except Exception as error:
+                result.set_exception(error)
+
+        tracker = self.context.statusTracker()
+        with _naming_causes(), progress(label, tasks) as show:
+            try:
+                InheritableThread(submit, daemon=True).start()
+                while not wait([result], 0.5).done:
+                    if show:
+                        stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))
+                        show(max((stage.numCompletedTasks for stage in stages), default=0))
+                return result.result()
+            except BaseException:
+                self._halt(running=not result.done())
+                raise
+
+    def _halt(self, running: bool) -> None:
+        """End the tasks, or they would write into a draft that is being removed. A caller's session stays open."""
+        if self.context.appName == APP_NAME:
+            self.context.stop()
+            time.sleep(0.5)  # Spark has only signalled its Python workers
+        elif running:
+            self.context.cancelAllJobs()
 
 
 def is_local(context: SparkContext) -> bool:
@@ -161,11 +178,14 @@ def spark_context(master: str | None, memory: int) -> Iterator[SparkContext]:
         _configure(conf, master or "local[*]", memory)
     elif master:
         conf.setMaster(master)
+    on_interrupt = signal.getsignal(signal.SIGINT)
     try:
-        context = SparkContext(conf=conf, appName="spark-thesaurus", environment=dict(WORKER_ENVIRONMENT))
+        context = SparkContext(conf=conf, appName=APP_NAME, environment=dict(WORKER_ENVIRONMENT))
     except (Py4JJavaError, RuntimeError) as error:
         cause = error.java_exception.getMessage() if isinstance(error, Py4JJavaError) else error
         raise DtError(f"Spark did not start: {cause}") from None
+    if signal.getsignal(signal.SIGINT) is not on_interrupt:  # PySpark's own handler would outlive the context
+        signal.signal(signal.SIGINT, on_interrupt)
     try:
         yield context
     finally:
