@@ -12,12 +12,23 @@ from measure import DT, measure, tokenized
 
 from dt.models import Model, open_model
 from eval.benchmarks import read_pairs
-from eval.path import evaluate_path
+from eval.path import evaluate_path, score_lists
 from eval.similarity import score_pairs
 from eval.targets import read_targets
-from eval.wordnets import open_wordnet
+from eval.wordnets import Wordnet, open_wordnet
 
 SIMLEX = {"en": "en/EN-SIMLEX-999.txt", "de": "de/simlex-german.txt"}
+
+
+def one_form(model: Model, targets: list[str], wordnet: Wordnet) -> float:
+    """`close`, if `vehicles` cannot take a place after `vehicle`."""
+    lists = {}
+    for target, neighbors in model.similar_many(targets, 60).items():
+        firsts: dict[str, str] = {}
+        for term, _ in neighbors:
+            firsts.setdefault((wordnet.lemmas(term) or [term.lower()])[-1], term)
+        lists[target] = list(firsts.values())
+    return float(score_lists(lists, targets, wordnet).close.mean())
 
 
 def report(models: dict[str, Model], data: Path, lang: str) -> None:
@@ -29,6 +40,7 @@ def report(models: dict[str, Model], data: Path, lang: str) -> None:
         print(
             f"{name:9} close {frequent.close.mean():.4f} / {rare.close.mean():.4f}",
             f"path {frequent.path.mean():.4f} / {rare.path.mean():.4f}",
+            f"close, one form a noun {one_form(model, frequent.targets, wordnet):.4f} / {one_form(model, rare.targets, wordnet):.4f}",
             f"SimLex {score_pairs(model, pairs).summary()['spearman'] or 0:.3f}",
             sep="   ",
         )

@@ -80,7 +80,7 @@ def make_thesaurus(
     if settings.rerank and totals["entries"]:
         from dt.reranking.rescoring import Rerank  # other builds need not wait for SciPy
 
-        rank = Rerank(overlap, parts)
+        rank = Rerank(overlap, parts, recorded["pos"])
         totals["vectors"] = rank.prepare(engine)
     totals["neighbors"] = draft.once("overlap", lambda: sum(engine.map("overlap", rank, range(parts))))
 

@@ -135,18 +135,20 @@ class Thesaurus:
         return sorted(shared, key=lambda each: (-each.weight, -min(each.scores), each.source, each.feature))
 
     def similarity(self, a: str, b: str) -> float | None:
-        """The score of any two terms, even beyond the stored neighbors. None if they share no feature."""
+        """The score of any two terms, even beyond the stored neighbors. Unless reranked, they must share a feature."""
         factors = self.factors(a, b)
         return math.prod(factors.values()) if factors else None
 
     def factors(self, a: str, b: str) -> dict[str, float]:
-        """What multiplies to the two terms' score: `overlap`, and more if reranked. Empty if they have no score."""
-        if (overlap := self._overlap(a, b)) is None:
-            return {}
+        """What multiplies to the two terms' score: `overlap`, or four if reranked. Empty if they have no score."""
+        overlap = self._overlap(a, b)
         if not self._vectors.files:
-            return {"overlap": overlap}
-        rows = (self._vectors.rows(self.normalize(term)).to_pylist()[0] for term in (a, b))
-        return {"overlap": overlap} | formula.factors(*rows)
+            return {} if overlap is None else {"overlap": overlap}
+        first, second = (self._vectors.rows(self.normalize(term)) for term in (a, b))
+        if first is None or second is None:
+            return {}
+        padded = (overlap or 0) + formula.padding(self.settings["scoring"])
+        return {"padded overlap": padded} | formula.factors(first.to_pylist()[0], second.to_pylist()[0])
 
     def frequency(self, term: str) -> int:
         rows = self._terms.rows(self.normalize(term))

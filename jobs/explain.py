@@ -19,7 +19,7 @@ def command(model: str, words: tuple[str, str], n: int | None, as_json: bool) ->
     shared = thesaurus.explain(*words)
     factors = thesaurus.factors(*words) if thesaurus.settings.get("rerank") else {}
     if as_json:
-        further = {name: value for name, value in factors.items() if name != "overlap"}
+        further = {"factors": factors} if factors else {}
         print_json([each._asdict() | further for each in shared[:n]])
         return
     total = sum(each.weight for each in shared)

@@ -1,4 +1,4 @@
-"""The reranked score: overlap × window × adjacent × distinctness.
+"""The reranked score: padded overlap × window × position × distinctness.
 
 Builds and look-ups both use this. It rounds alike on every processor, so their scores are equal to the last bit.
 """
@@ -10,11 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dt.scoring import UNIT, feature_weights
+
 Numbers = NDArray[Any]
 
 STEPS = 1000  # a cosine is rounded to three decimals
 RIVALS = 50  # the best overlaps of a term that show how easily it resembles others
-MARGIN = 5  # added to their mean, so that a term does not seem distinct only because little is known of it
+MARGIN = 5  # features added to an overlap, as a small one is mostly chance
+TYPICAL_KEEPERS = 100  # of such a feature, where its weight depends on that
+CROWDING_DOUBLINGS = -8
 
 
 @dataclass(frozen=True)
@@ -23,32 +27,40 @@ class View:
 
     name: str
     reach: int  # tokens on each side, within the sentence
-    sided: bool  # whether a word on the left differs from the same word on the right
+    positional: bool  # whether a word counts apart for each side and distance
     shift: float  # bits of PMI that count for nothing
-    dimensions: int
-    power: float  # of the singular values. A low one brings out fine differences, and a high one broad classes
     doublings: int
 
 
-VIEWS = (
-    View("window", reach=5, sided=False, shift=1.5, dimensions=512, power=0.25, doublings=10),  # the topic
-    View("adjacent", reach=1, sided=True, shift=0, dimensions=192, power=1, doublings=6),  # the kind of word
-)
+WINDOW = View("window", reach=5, positional=False, shift=1.5, doublings=12)  # the topic
+POSITION = View("position", reach=2, positional=True, shift=0, doublings=14)  # the kind of word
+VIEWS = (WINDOW, POSITION)
 
 
-def distinctness(features: Numbers, rivals: Numbers) -> Numbers:
-    """Of terms that keep so many features, and whose best overlaps add up to `rivals`."""
-    return np.asarray(features / np.square(rivals / RIVALS + MARGIN))
+def padding(scoring: str) -> float:
+    """What is added to every overlap."""
+    return MARGIN * (
+        1.0 if scoring == "count" else float(feature_weights(scoring, np.array([TYPICAL_KEEPERS]))[0] / UNIT)
+    )
+
+
+def distinctness(features: Numbers, frequencies: Numbers, rivals: Numbers, crowding: Numbers) -> Numbers:
+    """Of terms that keep so many features, and whose best overlaps add up to `rivals`. `crowding` is a cosine."""
+    evidence = np.sqrt(features * np.sqrt(np.sqrt(frequencies)))  # roots round alike everywhere, and powers do not
+    return np.asarray(evidence / (rivals / RIVALS + MARGIN) * factor(CROWDING_DOUBLINGS, crowding))
 
 
 def squared_lengths(vectors: Numbers) -> Numbers:
     return np.asarray(np.einsum("ij,ij->i", vectors, vectors, dtype=np.int64))
 
 
-def view_factors(view: View, dots: Numbers, first: Numbers, second: Numbers) -> Numbers:
+def cosines(dots: Numbers, first: Numbers, second: Numbers) -> Numbers:
     """From the dot products and both sides' squared lengths. A vector of zeros has the cosine 0."""
-    steps = np.rint(STEPS * dots / np.sqrt(np.maximum(first * second, 1))).astype(np.int32)
-    return np.asarray(_powers(view.doublings)[steps + STEPS])
+    return np.asarray(dots / np.sqrt(np.maximum(first * second, 1)))
+
+
+def factor(doublings: int, cosine: Numbers) -> Numbers:
+    return np.asarray(_powers(doublings)[np.rint(STEPS * cosine).astype(np.int32) + STEPS])
 
 
 def factors(a: dict[str, Any], b: dict[str, Any]) -> dict[str, float]:
@@ -56,7 +68,7 @@ def factors(a: dict[str, Any], b: dict[str, Any]) -> dict[str, float]:
     found = {}
     for view in VIEWS:
         pair = np.stack([np.frombuffer(row[view.name], np.int8) for row in (a, b)]).astype(np.int64)
-        found[view.name] = float(view_factors(view, pair[0] @ pair[1], *squared_lengths(pair)))
+        found[view.name] = float(factor(view.doublings, cosines(pair[0] @ pair[1], *squared_lengths(pair))))
     return found | {"distinctness": a["distinctness"] * b["distinctness"]}
 
 

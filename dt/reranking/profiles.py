@@ -8,13 +8,18 @@ import pyarrow as pa
 
 from dt import tables
 from dt.reranking import formula
+from dt.reranking.kin import kin_weights, with_kin
 from dt.reranking.vectors import load_vectors
+from dt.reranking.windows import places
+from dt.stages.blocks import Tally
 from dt.stages.matrix import Matrix
 from dt.stages.overlap import Overlap
 from dt.store import Draft
 from parsers_adapters.arrays import Floats, Ints, owners, sums
 from parsers_adapters.strings import Strings
 
+CROWD, NEAREST = 5000, 10
+CROWD_ROWS = 1024
 GROUP_ROWS = 64  # a row is long, and a look-up reads a whole group
 SCHEMA = pa.schema(
     [
@@ -25,16 +30,22 @@ SCHEMA = pa.schema(
 )
 
 
-def write_profiles(overlap: Overlap, part: int) -> int:
+def write_profiles(overlap: Overlap, frequent: Tally, tagged: bool, part: int) -> int:
     """Write a part of the table, and return its number of rows."""
     draft = overlap.draft
     counting = replace(overlap.settings, scoring="count", neighbors=formula.RIVALS)
     terms, lists, _ = replace(overlap, settings=counting).search(part)
-    features = np.diff(Matrix.load(draft.work / f"kept/{part}").offsets)
-    distinctness = formula.distinctness(features, sums(owners(lists.offsets), lists.scores, len(terms)))
+    kept, rivals = Matrix.load(draft.work / f"kept/{part}"), sums(owners(lists.offsets), lists.scores, len(terms))
+    windows, frequent_windows = (
+        load_vectors(draft, formula.WINDOW, part),
+        load_vectors(draft, formula.WINDOW, "frequent"),
+    )
+    crowding = _crowding(windows, frequent_windows[:CROWD], places(terms, frequent.terms[:CROWD]))
+    distinctness = formula.distinctness(np.diff(kept.offsets), kept.frequencies, rivals, crowding)
     columns: dict[str, Any] = {"term": terms, "distinctness": distinctness}
+    weights = kin_weights(Tally(terms, kept.frequencies), windows, frequent, frequent_windows, tagged)
     for view in formula.VIEWS:
-        vectors = load_vectors(draft, view, part)
+        vectors = with_kin(load_vectors(draft, view, part), weights, load_vectors(draft, view, "frequent"))
         buffers = [None, pa.py_buffer(np.arange(len(terms) + 1) * vectors.shape[1]), pa.py_buffer(vectors)]
         columns[view.name] = pa.Array.from_buffers(pa.large_binary(), len(terms), buffers)
         columns[f"{view.name} length"] = formula.squared_lengths(vectors)
@@ -51,6 +62,21 @@ def write_profiles(overlap: Overlap, part: int) -> int:
         GROUP_ROWS,
     )
     return len(terms)
+
+
+def _crowding(vectors: Ints, crowd: Ints, selves: Ints) -> Floats:
+    """Each term's mean cosine with its nearest others in the crowd. `selves` has its own row there, or -1."""
+    others, found = crowd.T.astype(np.float32), np.empty(len(vectors))
+    scales, nearest = 1 / np.sqrt(formula.squared_lengths(crowd).clip(1), dtype=np.float32), min(NEAREST, len(crowd))
+    for start in range(0, len(vectors), CROWD_ROWS):
+        rows = slice(start, start + CROWD_ROWS)
+        products = vectors[rows].astype(np.float32) @ others  # exact, as all sums are whole and below 2**24
+        products *= scales
+        own = np.flatnonzero(selves[rows] >= 0)
+        products[own, selves[rows][own]] = 0
+        products.partition(-nearest)
+        found[rows] = np.sort(products[:, -nearest:]).cumsum(axis=1, dtype=np.float64)[:, -1] / nearest
+    return np.asarray(found / np.sqrt(formula.squared_lengths(vectors).clip(1)))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from dt.engines import Engine
 from dt.reranking import formula
 from dt.reranking.profiles import Profiles, write_profiles
-from dt.reranking.vectors import most_frequent, write_vectors
+from dt.reranking.vectors import dots, most_frequent, write_vectors
 from dt.reranking.windows import places
 from dt.stages.blocks import Splitter, route
 from dt.stages.overlap import Lists, Overlap, write_neighbors
@@ -23,6 +23,7 @@ CANDIDATES = 400
 class Rerank:
     overlap: Overlap
     parts: int
+    tagged: bool  # terms end in #TAG
 
     def prepare(self, engine: Engine) -> int:
         """Write the table `vectors`, and return its number of rows."""
@@ -30,7 +31,7 @@ class Rerank:
         frequent = most_frequent(draft, parts)
         for view in formula.VIEWS:
             draft.once(view.name, partial(write_vectors, engine, draft, parts, view, frequent))
-        write = partial(write_profiles, self.overlap)
+        write = partial(write_profiles, self.overlap, frequent, self.tagged)
         return sum(draft.once("distinctness", lambda: engine.map("distinctness", write, range(parts))))
 
     def __call__(self, part: int) -> int:
@@ -54,21 +55,12 @@ class Rerank:
         for home, rows in route(candidates, self.parts):
             others, wanted = Profiles.load(self.overlap.draft, home), splitter.take(rows)[0]
             first, second = terms.take(rows), places(wanted.values, others.terms).take(wanted.codes)
-            product, dots = scores.take(rows), np.empty(len(rows), np.int64)
+            product = scores.take(rows) + formula.padding(self.overlap.settings.scoring)
             for view in formula.VIEWS:
-                _dots(own.vectors(view), first, others.vectors(view), second, dots)
+                products = dots(own.vectors(view), first, others.vectors(view), second)
                 lengths = own.squared_lengths(view, first), others.squared_lengths(view, second)
-                product *= formula.view_factors(view, dots, *lengths)
+                product *= formula.factor(view.doublings, formula.cosines(products, *lengths))
             scores[rows] = product * (own.distinctness(first) * others.distinctness(second))
-
-
-@native
-def _dots(left: Ints, first: Ints, right: Ints, second: Ints, dots: Ints) -> None:
-    for i in range(len(dots)):
-        a, b, total = left[first[i]], right[second[i]], np.int32(0)
-        for k in range(len(a)):
-            total = np.int32(total + np.int32(a[k]) * np.int32(b[k]))  # in 32 bits, the loop is vectorized
-        dots[i] = total
 
 
 @native

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from scipy import sparse
 
 from dt import tables
 from dt.engines import REPORT, Engine
-from dt.reranking.formula import View
+from dt.reranking.formula import View, squared_lengths
 from dt.reranking.text import TEXT
 from dt.reranking.windows import CountWindows, Rows, places, weigh
 from dt.spaces import svd
@@ -24,11 +24,16 @@ from dt.stages.blocks import Tally
 from dt.stages.matrix import Matrix, precedence
 from dt.store import Draft
 from parsers_adapters.arrays import Floats, Ints
+from parsers_adapters.native import native
 from parsers_adapters.storage import Location
 from parsers_adapters.strings import Strings
 
 CONTEXT_WORDS = 20_000
 FITTED_TERMS = 30_000
+DIMENSIONS = 512
+POWER = 0.25  # of the singular values. A low one brings out fine differences, and a high one broad classes
+NOISE = 1e-4  # the direction of a shorter vector is all rounding
+EFFORT = 3  # a more exact SVD ranks no better
 
 
 def most_frequent(draft: Draft, parts: int) -> Tally:
@@ -49,7 +54,7 @@ def most_frequent(draft: Draft, parts: int) -> Tally:
 
 
 def write_vectors(engine: Engine, draft: Draft, parts: int, view: View, frequent: Tally) -> None:
-    """Save each part's vectors under `work`, a row for each term that keeps a feature."""
+    """Save each part's vectors under `work`, a row for each term that keeps a feature, and the frequent terms'."""
     # A failed task may have left a hidden file.
     files = [draft.work / TEXT / name for name in (draft.work / TEXT).files() if not name.startswith(".")]
     counter = CountWindows(view, frequent.terms[:CONTEXT_WORDS], parts)
@@ -57,12 +62,29 @@ def write_vectors(engine: Engine, draft: Draft, parts: int, view: View, frequent
     weigher = Weigh(draft, view, frequent.counts[:CONTEXT_WORDS], frequent.terms)
     weighted, ranks = engine.run(f"weigh {view.name}", weigher, counted, parts)
     folder = draft.work / view.name
-    _save(folder / "directions", _directions(view, folder, np.concatenate(ranks), parts))
+    _fit(folder, np.concatenate(ranks), parts, len(frequent.terms))
     engine.run(f"reduce {view.name}", partial(_project, folder), weighted)
 
 
-def load_vectors(draft: Draft, view: View, part: int) -> Ints:
+def load_vectors(draft: Draft, view: View, part: int | Literal["frequent"]) -> Ints:
     return np.asarray(_load(draft.work / f"{view.name}/{part}"))
+
+
+def to_bytes(vectors: Floats) -> Ints:
+    """In bytes, a dot product is exact, and so the same in a build as in a look-up."""
+    largest = np.abs(vectors).max(axis=1, keepdims=True)
+    return np.asarray(np.rint(vectors * (127 / np.where(largest > NOISE, largest, np.inf))), np.int8)
+
+
+def unit(vectors: Ints) -> Floats:
+    return np.asarray(vectors / np.sqrt(squared_lengths(vectors).clip(1), dtype=np.float32)[:, None])
+
+
+def dots(left: Ints, first: Ints, right: Ints, second: Ints) -> Ints:
+    """Of each row in `first` with its row in `second`."""
+    found = np.empty(len(first), np.int64)
+    _dots(left, first, right, second, found)
+    return found
 
 
 @dataclass(frozen=True)
@@ -82,26 +104,36 @@ class Weigh:
         yield REPORT, ranks[ranks >= 0]
 
 
-def _directions(view: View, folder: Location, ranks: Ints, parts: int) -> Floats:
-    """What turns a row into its row of U·S^power. The rows are put in one order, as rounding depends on it."""
-    saved = (io.BytesIO((folder / f"fitted-{part}").read()) for part in range(parts))
-    matrix: Any = sparse.vstack(list(map(sparse.load_npz, saved)), format="csr")[np.argsort(ranks)]
-    if not matrix.nnz:
-        return np.zeros((matrix.shape[1], 1), np.float32)
+def _fit(folder: Location, ranks: Ints, parts: int, frequent: int) -> None:
+    """Save what turns a row into its row of U·S^power. The rows are put in one order, as rounding depends on it."""
     from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]  # only the driver needs it
 
-    with threadpool_limits(1, "blas"):  # BLAS rounds differently with each number of threads
-        vectors, values = svd.reduce(matrix, view.dimensions, view.power, len(ranks), os.cpu_count() or 1)
-    return np.asarray(matrix.T @ vectors / values**2, np.float32)
+    saved = (io.BytesIO((folder / f"fitted-{part}").read()) for part in range(parts))
+    matrix: Any = sparse.vstack(list(map(sparse.load_npz, saved)), format="csr")[np.argsort(ranks)]
+    directions: Floats = np.zeros((matrix.shape[1], 1), np.float32)
+    if matrix.nnz:
+        with threadpool_limits(1, "blas"):  # BLAS rounds differently with each number of threads
+            turned, threads = matrix.T.tocsr(), os.cpu_count() or 1
+            directions = svd.reduce(turned, DIMENSIONS, POWER - 1, turned.shape[0], threads, EFFORT)[0]
+    vectors = np.zeros((frequent, directions.shape[1]), np.int8)
+    vectors[np.sort(ranks)] = to_bytes(matrix @ directions)
+    _save(folder / "directions", directions)
+    _save(folder / "frequent", vectors)
 
 
 def _project(folder: Location, part: int, blocks: Iterator[Any]) -> list[tuple[int, Any]]:
     (matrix,) = blocks
-    vectors = matrix @ _load(folder / "directions")
-    # In bytes, a dot product is exact, and so the same in a build as in a look-up.
-    vectors *= 127 / np.abs(vectors).max(axis=1, keepdims=True, initial=1e-30)
-    _save(folder / str(part), np.rint(vectors).astype(np.int8))
+    _save(folder / str(part), to_bytes(matrix @ _load(folder / "directions")))
     return []
+
+
+@native
+def _dots(left: Ints, first: Ints, right: Ints, second: Ints, dots: Ints) -> None:
+    for i in range(len(dots)):
+        a, b, total = left[first[i]], right[second[i]], np.int32(0)
+        for k in range(len(a)):
+            total = np.int32(total + np.int32(a[k]) * np.int32(b[k]))  # in 32 bits, the loop is vectorized
+        dots[i] = total
 
 
 def _save(file: Location, array: Any) -> None:

@@ -26,7 +26,7 @@ NO_CONTEXT, BOUNDARY = -1, -2
 @dataclass(frozen=True)
 class Rows:
     terms: Strings
-    matrix: Any  # sparse, with a row for each term and a column for each context word, or for each side of it
+    matrix: Any  # sparse, with a row for each term and a column for each context word, in each slot around the term
 
 
 def places(terms: Strings, among: Strings) -> Ints:
@@ -42,7 +42,7 @@ class CountWindows:
 
     def __call__(self, _: int, files: Iterator[Location]) -> Iterator[tuple[int, Rows]]:
         reach, words = self.view.reach, len(self.contexts)
-        width = words * (1 + self.view.sided)
+        width, stride = words * _slots(self.view), words * self.view.positional
         for text in map(Matrix.load, files):
             # With a boundary around each sentence, a window needs no other check.
             at = np.arange(len(text.entries)) + owners(text.offsets) + 1
@@ -53,14 +53,14 @@ class CountWindows:
             for part, terms in route(Coded.each(text.terms), self.parts):
                 room = np.minimum(2 * reach * (offsets[terms + 1] - offsets[terms]), width).sum() + 1
                 ends, near, counts = np.zeros(len(terms) + 1, np.int32), *np.empty((2, room), np.int32)
-                size = _count(terms, offsets, at, columns, reach, width - words, counter, ends, near, counts)
+                size = _count(terms, offsets, at, columns, reach, stride, counter, ends, near, counts)
                 cells = counts[:size].copy(), near[:size].copy(), ends
                 yield part, Rows(text.terms.take(terms), sparse.csr_array(cells, (len(terms), width)))
 
 
 def weigh(view: View, terms: Strings, blocks: list[Rows], frequencies: Ints) -> Any:
     """A row of length 1 for each term: its best context words, by shifted PMI. `frequencies` are those words'."""
-    frequencies = np.tile(frequencies, 1 + view.sided)
+    frequencies = np.tile(frequencies, _slots(view))
     counts = _add_up(terms, blocks, len(frequencies))
     smoothed = np.array([round(int(each) ** SMOOTHING) for each in frequencies], np.int64)
     totals = np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
@@ -77,6 +77,10 @@ def weigh(view: View, terms: Strings, blocks: list[Rows], frequencies: Ints) -> 
     return matrix
 
 
+def _slots(view: View) -> int:
+    return 2 * view.reach if view.positional else 1
+
+
 def _add_up(terms: Strings, blocks: list[Rows], contexts: int) -> Any:
     """With sorted columns, so that sums of floats over a row do not depend on how the corpus was split."""
     found = places(pa.concat_arrays([terms[:0], *(block.terms for block in blocks)]), terms)
@@ -91,22 +95,22 @@ def _add_up(terms: Strings, blocks: list[Rows], contexts: int) -> Any:
 
 @native
 def _count(
-    terms: Ints, offsets: Ints, at: Ints, columns: Ints, reach: int, right: int, counter: Ints, ends: Ints, near: Ints,
+    terms: Ints, offsets: Ints, at: Ints, columns: Ints, reach: int, stride: int, counter: Ints, ends: Ints, near: Ints,
     counts: Ints,
 ) -> int:  # fmt: skip
     """List each term's columns and their counts.
 
-    `at` has a term's places in the text, from `offsets[term]`. `right` is added to the column of a word on the right.
+    `at` has a term's places in the text, from `offsets[term]`. `stride` parts the columns of two slots.
     """
     size = 0
     for row, term in enumerate(terms):
         for place in at[offsets[term] : offsets[term + 1]]:
-            for step, side in ((-1, 0), (1, right)):
+            for step, side in ((-1, -1), (1, reach - 1)):
                 for distance in range(1, reach + 1):
                     column = columns[np.uint64(place + step * distance)]
                     if column == BOUNDARY:
                         break
-                    slot = np.uint32(len(counter) - 1 if column == NO_CONTEXT else column + side)
+                    slot = np.uint32(len(counter) - 1 if column == NO_CONTEXT else column + (side + distance) * stride)
                     near[np.uint64(size)] = slot
                     size += (counter[slot] == 0) & (column != NO_CONTEXT)
                     counter[slot] += 1

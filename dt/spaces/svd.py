@@ -16,7 +16,9 @@ SLICE_ROWS = 4096  # fixed, so that the order of additions does not depend on th
 NEGLIGIBLE = 1e-3  # relative to the largest singular value; float32 squares cannot tell smaller ones from 0
 
 
-def reduce(matrix: Any, dimensions: int, power: float, fitted: int, threads: int = 1) -> tuple[Floats, Floats]:
+def reduce(
+    matrix: Any, dimensions: int, power: float, fitted: int, threads: int = 1, effort: int = BASIS_PER_DIMENSION
+) -> tuple[Floats, Floats]:
     """The rows of U·S^power, and the singular values S, largest first. There are fewer if the rank is lower.
 
     The SVD is that of the first `fitted` rows. Later rows are projected on the same directions.
@@ -29,7 +31,7 @@ def reduce(matrix: Any, dimensions: int, power: float, fitted: int, threads: int
             block = np.ascontiguousarray(block)
             return np.asarray(sum(pool.map(lambda rows: rows.T @ (rows @ block), slices)))
 
-        size = max(LEAST_BASIS, BASIS_PER_DIMENSION * dimensions)
+        size = max(LEAST_BASIS, effort * dimensions)
         basis, projected = _krylov(gram, matrix.shape[1], size)
         squares, rotation = linalg.eigh(projected, lower=False, driver="evd")
         kept = np.flatnonzero(squares > squares[-1] * NEGLIGIBLE**2)[::-1][:dimensions]

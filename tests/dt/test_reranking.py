@@ -2,7 +2,6 @@ import json
 import math
 import random
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -11,13 +10,17 @@ from click.testing import CliRunner
 
 import dt
 from dt import DtError
-from dt.reranking import formula, rescoring, vectors, windows
+from dt.reranking import rescoring, vectors, windows
+from dt.reranking.kin import kin_weights
+from dt.stages.blocks import Tally
 from jobs import explain
+from parsers_adapters.strings import strings
 from tests import naive
 
 SOURCES = ["bigram", "trigram"]
 CONTEXT_WORDS, FITTED_TERMS, DIMENSIONS = 150, 200, 12  # read on the driver, so that they hold on Spark too
-DOUBLINGS = {"window": 10, "adjacent": 6}
+DOUBLINGS = {"window": 12, "position": 14}
+WEIGHTS = {"count": 1, "inverse": 1 / 101, "log": 1 / math.log(101)}  # of a feature that 100 terms keep
 
 
 def sentences_of(seed, words=600, count=2500):
@@ -57,12 +60,12 @@ def naive_vectors(sentences, terms, view, most):
     """By the definition in docs/reranking.md, with a dense SVD."""
     frequency, near = Counter(word for words in sentences for word in words), defaultdict(Counter)
     ranked = sorted(frequency, key=lambda term: (-frequency[term], term))
-    sides, shift, power = {"window": ([0], 1.5, 0.25), "adjacent": ([-1, 1], 0, 1)}[view]
+    sides, shift = {"window": ([0], 1.5), "position": ([-1, -2, 1, 2], 0)}[view]
     contexts = [(side, word) for side in sides for word in ranked[:CONTEXT_WORDS]]
     for words in sentences:
         for i, word in enumerate(words):
             near[word].update((0, other) for other in words[max(i - 5, 0) : i] + words[i + 1 : i + 6])
-            near[word].update((side, words[i + side]) for side in (-1, 1) if 0 <= i + side < len(words))
+            near[word].update((side, words[i + side]) for side in (-2, -1, 1, 2) if 0 <= i + side < len(words))
     smoothed = [round(frequency[word] ** 0.75) for _, word in contexts]
     rows = {term: np.zeros(len(contexts)) for term in terms}
     for term, row in rows.items():
@@ -74,19 +77,51 @@ def naive_vectors(sentences, terms, view, most):
     _, values, directions = np.linalg.svd(
         unit(np.array([rows[term] for term in ranked[:FITTED_TERMS] if term in rows]))
     )
-    return {term: directions[:DIMENSIONS] @ row * values[:DIMENSIONS] ** (power - 1) for term, row in rows.items()}
+    return {term: directions[:DIMENSIONS] @ row * values[:DIMENSIONS] ** -0.75 for term, row in rows.items()}
+
+
+def naive_profiles(sentences, terms, most):
+    """Each view's vectors with their kin's added, and each term's crowding."""
+    frequency = Counter(word for words in sentences for word in words)
+    frequent = [
+        term for term in sorted(frequency, key=lambda term: (-frequency[term], term))[:FITTED_TERMS] if term in terms
+    ]
+    alone = {
+        view: {
+            term: unit(row) * (abs(row).max() > 1e-4)
+            for term, row in naive_vectors(sentences, terms, view, most).items()
+        }
+        for view in DOUBLINGS
+    }
+    pooled, crowding, window = {view: dict(rows) for view, rows in alone.items()}, {}, alone["window"]
+    for a in terms:
+        crowding[a] = np.mean(sorted(window[a] @ window[b] for b in frequent if b != a)[-10:])
+        for b in frequent:
+            stems = [{word.lower(), word.lower()[:-1]} if len(word) > 3 else {word.lower()} for word in (a, b)]
+            if a != b and stems[0] & stems[1]:
+                weight = 2 * max(window[a] @ window[b], 0) * (frequency[b] / frequency[a]) ** 0.25
+                for view in DOUBLINGS:
+                    pooled[view][a] = pooled[view][a] + weight * alone[view][b]
+    return pooled, crowding
+
+
+def naive_evidence(sentences, **options):
+    """Distinctness, but for the crowding."""
+    frequency, rivals = Counter(word for words in sentences for word in words), Counter()
+    plain = naive.thesaurus(*naive.count(sentences, SOURCES), **options | {"scoring": "count", "neighbors": 50})
+    for term, _, overlap, _ in plain["neighbors"]:
+        rivals[term] += overlap
+    kept = Counter(term for _, term, *_ in plain["features"])
+    return {term: kept[term] ** 0.5 * frequency[term] ** 0.125 / (rivals[term] / 50 + 5) for term in kept}
 
 
 def naive_neighbors(sentences, stored, candidates, neighbors=200, **options):
-    """All but the vectors, which are the model's own."""
-    counts = naive.count(sentences, SOURCES)
-    frequency, rivals, lists = Counter(word for words in sentences for word in words), Counter(), defaultdict(list)
-    for term, _, overlap, _ in naive.thesaurus(*counts, **options | {"scoring": "count", "neighbors": 50})["neighbors"]:
-        rivals[term] += overlap
-    plain = naive.thesaurus(*counts, neighbors=max(candidates, neighbors), **options)
-    kept = Counter(term for _, term, *_ in plain["features"])
-    distinctness = {term: kept[term] / ((mean := rivals[term] / 50 + 5) * mean) for term in kept}
-    for a, b, score, _ in plain["neighbors"]:
+    """All but the table `vectors`, which is the model's own."""
+    frequency, lists = Counter(word for words in sentences for word in words), defaultdict(list)
+    plain = naive.thesaurus(*naive.count(sentences, SOURCES), neighbors=max(candidates, neighbors), **options)
+    distinctness = {term: row["distinctness"] for term, row in stored.items()}
+    for a, b, overlap, _ in plain["neighbors"]:
+        score = overlap + 5 * round(WEIGHTS[options["scoring"]] * 2**40) / 2**40
         for view, doublings in DOUBLINGS.items():
             x, y = vector(stored[a], view), vector(stored[b], view)
             score *= 2 ** (doublings * round(1000 * (x @ y) / math.sqrt(max((x @ x) * (y @ y), 1))) / 1000)
@@ -104,7 +139,7 @@ def small_space():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(vectors, "CONTEXT_WORDS", CONTEXT_WORDS)
         patch.setattr(vectors, "FITTED_TERMS", FITTED_TERMS)
-        patch.setattr(formula, "VIEWS", tuple(replace(view, dimensions=DIMENSIONS) for view in formula.VIEWS))
+        patch.setattr(vectors, "DIMENSIONS", DIMENSIONS)
         yield
 
 
@@ -118,15 +153,15 @@ def test_vectors_against_a_dense_svd(most, tmp_path, monkeypatch):
     monkeypatch.setattr(windows, "CONTEXTS_PER_TERM", most)
     sentences = sentences_of(1)
     found = profiles(build(sentences, tmp_path, files=3, partitions=3))
-    assert found.keys() == {term for _, term, *_ in naive.thesaurus(*naive.count(sentences, SOURCES))["features"]}
+    evidence = naive_evidence(sentences)
+    assert found.keys() == evidence.keys()
     assert len(found) > 2 * FITTED_TERMS
-    for view in DOUBLINGS:
-        expected = naive_vectors(sentences, found, view, most)
-        # The direction of a very short vector is all rounding.
-        terms = [term for term in found if np.linalg.norm(expected[term]) > 1e-2 or not expected[term].any()]
-        assert len(terms) > 0.95 * len(found)
-        ours = unit(np.array([vector(found[term], view) for term in terms]))
-        theirs = unit(np.array([expected[term] for term in terms]))
+    pooled, crowding = naive_profiles(sentences, found, most)
+    errors = [abs(math.log2(found[term]["distinctness"] / evidence[term]) / -8 - crowding[term]) for term in found]
+    assert np.quantile(errors, 0.95) < 0.005
+    for view, expected in pooled.items():
+        ours = unit(np.array([vector(found[term], view) for term in found]))
+        theirs = unit(np.array([expected[term] for term in found]))
         assert np.abs(ours @ ours.T - theirs @ theirs.T).max() < 0.02  # what rounding to bytes can do
 
 
@@ -167,18 +202,27 @@ def test_factors_and_explain_account_for_the_score(model):
     for other, score in model.similar("w13", 200):
         factors = model.factors("w13", other)
         assert factors == model.factors(other, "w13")
-        assert factors["overlap"] == len(model.explain("w13", other))
-        assert list(factors) == ["overlap", "window", "adjacent", "distinctness"]
+        assert factors["padded overlap"] == len(model.explain("w13", other)) + 5
+        assert list(factors) == ["padded overlap", "window", "position", "distinctness"]
         assert math.prod(factors.values()) == model.similarity("w13", other) == score
     assert model.factors("w13", "unseen") == {}
+    stranger = next(term for term in model.terms() if not model.explain("w13", term))
+    assert model.factors("w13", stranger)["padded overlap"] == 5
 
     other, score = model.similar("w13")[0]
     arguments = [str(model.folder), "w13", other]
     assert CliRunner().invoke(explain.command, arguments).stderr.endswith(f" = {score:.6g}.\n")
     rows = json.loads(CliRunner().invoke(explain.command, [*arguments, "--json"]).stdout)
-    assert sum(row["weight"] * row["window"] * row["adjacent"] * row["distinctness"] for row in rows) == pytest.approx(
-        score
-    )
+    assert rows[0]["factors"]["padded overlap"] == sum(row["weight"] for row in rows) + 5
+    assert math.prod(rows[0]["factors"].values()) == score
+
+
+@pytest.mark.parametrize("tag", ["", "#NOUN"])
+def test_kin_are_alike_in_spelling_and_in_use(tag):
+    words = ["car", "Cars", "care", "cat", "carts"]
+    tally = Tally(strings([word + tag for word in words]), np.array([1, 16, 16, 16, 16]))
+    used = np.array([[1, 0], [1, 0], [0, 1], [1, 0], [1, 0]], np.int8)
+    assert kin_weights(tally, used, tally, used, bool(tag)).toarray()[0].tolist() == [0, 4, 0, 0, 0]
 
 
 def test_a_merge_drops_the_reranking_only_if_told_to(model, tmp_path):
