@@ -37,10 +37,11 @@ def report(models: dict[str, Model], data: Path, lang: str) -> None:
     scores, pairs = evaluate_path(models, targets, wordnet).scores, read_pairs(data / "benchmarks" / SIMLEX[lang])
     for name, model in models.items():
         frequent, rare = scores[name].values()
+        single = [one_form(model, each.targets, wordnet) for each in (frequent, rare)]
         print(
             f"{name:9} close {frequent.close.mean():.4f} / {rare.close.mean():.4f}",
             f"path {frequent.path.mean():.4f} / {rare.path.mean():.4f}",
-            f"close, one form a noun {one_form(model, frequent.targets, wordnet):.4f} / {one_form(model, rare.targets, wordnet):.4f}",
+            f"close with one form a noun {single[0]:.4f} / {single[1]:.4f}",
             f"SimLex {score_pairs(model, pairs).summary()['spearman'] or 0:.3f}",
             sep="   ",
         )

@@ -1,6 +1,10 @@
 """How the build on Spark grows from 1M real to 10M synthetic sentences, and 1M on executors with little memory.
 
-usage: python bench/scale.py CORPUS_FOLDER WORK_FOLDER [growth] [capped]
+usage: python bench/scale.py CORPUS_FOLDER WORK_FOLDER [likeness] [growth] [capped]
+
+likeness  1M synthetic sentences, derived from 100K real ones, beside 1M real ones
+growth    1M real sentences beside 10M synthetic ones
+capped    1M on a standalone cluster with 1 GB executors and limited Python workers, compared with a build in process
 """
 
 import json
@@ -21,7 +25,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.cluster import standalone
 
 corpus, work = map(Path, sys.argv[1:3])
-wanted = sys.argv[3:] or ["growth", "capped"]
+wanted = sys.argv[3:] or ["likeness", "growth", "capped"]
 tokens = tokenized(corpus, work, 1_000_000)
 OPTIONS = ["--tokenizer", "whitespace", "--overwrite"]
 
@@ -46,7 +50,7 @@ def build(source: Path, model: Path) -> dict[str, float]:
         cost = measure(DT, "build", source, "-o", model, *OPTIONS, "--master", "local[*]", SPARK_LOCAL_DIRS=scratch)
         done.set()
     manifest = Thesaurus.open(model).manifest
-    overlaps = f"select sum(n * n) from (select count(*) n from '{model}/features/*' group by source, feature)"
+    overlaps = f"select sum(n * n) from (select count(*) n from '{model}/features/*.parquet' group by source, feature)"
     return {
         "seconds": cost.seconds,
         "memory GB": cost.gigabytes,
@@ -60,13 +64,22 @@ def build(source: Path, model: Path) -> dict[str, float]:
     }
 
 
-if "growth" in wanted:
-    if not (work / "synthetic/synthetic-9.txt").exists():
-        print(measure(sys.executable, Path(__file__).with_name("synthetic.py"), tokens, work / "synthetic", 10).output)
-    small, large = build(tokens, work / "1m"), build(work / "synthetic", work / "10m")
-    for name in small:
-        print(f"{name:14} {small[name]:18,.1f} {large[name]:18,.1f} {large[name] / small[name]:6.1f} x", flush=True)
-    shutil.rmtree(work / "10m")
+def tenfold(source: Path) -> Path:
+    folder = work / f"synthetic-{source.stem}"
+    if not (folder / "synthetic-9.txt").exists():
+        print(measure(sys.executable, Path(__file__).with_name("synthetic.py"), source, folder, 10).output)
+    return folder
+
+
+if {"likeness", "growth"} & set(wanted):
+    real = build(tokens, work / "1m")
+for part, sentences in (("likeness", 100_000), ("growth", 1_000_000)):
+    if part in wanted:
+        synthetic = build(tenfold(tokenized(corpus, work, sentences)), work / "synthetic-model")
+        print(f"{part:14} {'1M real':>18} {f'{sentences // 100_000}M synthetic':>18}")
+        for name, value in real.items():
+            print(f"{name:14} {value:18,.1f} {synthetic[name]:18,.1f} {synthetic[name] / value:6.1f} x", flush=True)
+        shutil.rmtree(work / "synthetic-model")
 
 if "capped" in wanted:
     measure(DT, "build", tokens, "-o", work / "1m", *OPTIONS)
@@ -81,7 +94,7 @@ if "capped" in wanted:
             "blocks",
         )
     for table in ("terms", "counts", "features", "neighbors"):
-        a, b = (f"(from '{model}/{table}/*')" for model in (work / "1m", capped))
+        a, b = (f"(from '{model}/{table}/*.parquet')" for model in (work / "1m", capped))
         print(
             table,
             "rows that differ:",

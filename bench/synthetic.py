@@ -19,7 +19,7 @@ from parsers_adapters.settings import ReadSettings
 from parsers_adapters.strings import Coded, buffers, strings
 
 FUNCTION_WORDS = 100  # these stay
-SWAPPED = 0.6
+SWAPPED = 0.4  # then ten copies of 100K sentences have about as many distinct pairs as 1M real ones
 
 source, folder, copies = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
 batches = list(read_sentences([source], ReadSettings(tokenizer="whitespace")))

@@ -20,6 +20,7 @@ from dt.store import Draft, Hopeless, Manifest
 log = logging.getLogger("dt")
 
 PART_ROWS = 6_000_000  # pairs in a part before repeats are added up
+MANY_PARTS = 32  # past this, parts grow as far as memory allows, since each sends a block to every other
 MIN_PART_ROWS = 40_000
 BYTES_PER_ROW = 150  # of a task's memory, at the peak of the stages before the index
 BYTES_PER_INDEX_ROW = 50
@@ -35,7 +36,8 @@ Counting = Callable[..., tuple[Parts, Manifest]]
 
 
 def choose_parts(rows: float, engine: Engine) -> int:
-    return count_parts(rows, min(PART_ROWS, engine.task_memory / BYTES_PER_ROW), MIN_PART_ROWS, engine)
+    most = min(max(PART_ROWS, rows / MANY_PARTS), engine.task_memory / BYTES_PER_ROW)
+    return count_parts(rows, most, MIN_PART_ROWS, engine)
 
 
 def make_thesaurus(

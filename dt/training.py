@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from dt.settings import settings_from
+from dt.store import locked, naming_faults
 from parsers_adapters.errors import DtError
 from parsers_adapters.parsers import TRAINABLE, models, training
 from parsers_adapters.parsers.settings import TrainingSettings
@@ -47,17 +48,14 @@ def train(
 
     paths = [os.fspath(path) for path in ([corpus] if isinstance(corpus, str | os.PathLike) else corpus)]
     start, chosen = time.perf_counter(), training.own_settings(parser, own or {})
-    trained, sentences = training.train(
-        parser, partial(read_sentences, paths, settings), settings, settings.train_sentences, chosen
-    )
-    seconds = round(time.perf_counter() - start, 2)
-    chosen |= {"seed": settings.seed, "max_length": settings.max_length, "pipeline": settings.spacy_pipeline()}
-    inputs = [Location.of(path).name for path in paths]
-    try:
-        manifest = models.save(
-            file, parser, trained, inputs=inputs, sentences=sentences, settings=chosen, seconds=seconds
-        )
-    except OSError as error:
-        raise DtError(f"Cannot write {file}: {error}") from None
-    log.info("Trained %s on %s sentences in %.1f s, and wrote %s.", parser, f"{sentences:,}", seconds, file)
+    draft = file.sibling(f".{file.base}.draft")
+    with naming_faults(file), locked(draft, file):
+        sentences = partial(read_sentences, paths, settings)
+        trained, count = training.train(parser, sentences, settings, settings.train_sentences, chosen, draft)
+        seconds = round(time.perf_counter() - start, 2)
+        chosen |= {"seed": settings.seed, "max_length": settings.max_length, "pipeline": settings.spacy_pipeline()}
+        inputs = [Location.of(path).name for path in paths]
+        manifest = models.save(file, parser, trained, inputs=inputs, sentences=count, settings=chosen, seconds=seconds)
+        draft.remove()
+    log.info("Trained %s on %s sentences in %.1f s, and wrote %s.", parser, f"{count:,}", seconds, file)
     return manifest

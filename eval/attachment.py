@@ -15,11 +15,10 @@ from parsers_adapters.errors import DtError
 from parsers_adapters.parsers import PARSERS
 from parsers_adapters.parsers.annotator import Annotator, given_models
 from parsers_adapters.parsers.settings import ParserSettings
-from parsers_adapters.parsers.splitting import having
 from parsers_adapters.pieces import read_sentences
 from parsers_adapters.sentences import MISSING, Arcs, Sentences
 from parsers_adapters.storage import Location, PathLike
-from parsers_adapters.strings import Coded
+from parsers_adapters.strings import Coded, having
 
 ROOT, UNPARSED = -1, -2
 SHORT = 10  # words, punctuation aside

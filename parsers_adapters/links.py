@@ -13,7 +13,7 @@ from parsers_adapters.errors import DtError
 from parsers_adapters.parsers.collapsing.trees import replaced
 from parsers_adapters.sentences import Arcs, Sentences
 from parsers_adapters.sources import words_of
-from parsers_adapters.strings import Coded, matches
+from parsers_adapters.strings import Coded, being
 from parsers_adapters.word_classes import word_class
 
 ENGLISH_GAP = 5  # tokens between two linked words. German verbs stand far from their arguments, so it has no limit
@@ -29,7 +29,7 @@ def find_links(sentences: Sentences, arcs: Arcs, german: bool, max_gap: int | No
     heads, dependents, labels = arcs.heads, arcs.dependents, arcs.labels.map(str.lower)
 
     def labelled(pattern: str) -> Bools:
-        return _whole(labels, pattern)
+        return being(labels, pattern)
 
     sentence = owners(sentences.offsets)
     in_german = np.full(len(sentences), german)
@@ -40,7 +40,7 @@ def find_links(sentences: Sentences, arcs: Arcs, german: bool, max_gap: int | No
         sentences = replace(sentences, lemmas=_rejoined(sentences, heads[prefixes], dependents[prefixes]))
     assert sentences.tags is not None
     classes = sentences.tags.map(word_class)
-    noun, verb, adjective = (_whole(classes, name) for name in ("NOUN", "VERB", "ADJ"))
+    noun, verb, adjective = (being(classes, name) for name in ("NOUN", "VERB", "ADJ"))
 
     main_verbs, passive = _verb_groups(sentences, heads[labelled("oc")], dependents[labelled("oc")], verb)
     demoted = labelled("sb") & passive[heads]
@@ -90,7 +90,7 @@ def _rejoined(sentences: Sentences, verbs: Ints, prefixes: Ints) -> Coded:
 def _verb_groups(sentences: Sentences, heads: Ints, clauses: Ints, verb: Bools) -> tuple[Ints, Bools]:
     """TIGER hangs a main verb under its auxiliaries. Returns the token that each stands for, and if that is passive."""
     assert sentences.tags is not None
-    auxiliary = _whole(sentences.tags, AUXILIARY)
+    auxiliary = being(sentences.tags, AUXILIARY)
     chained = auxiliary[heads] & (auxiliary | verb)[clauses]
     heads, clauses = heads[chained], clauses[chained]
     below = np.arange(len(verb))
@@ -103,11 +103,11 @@ def _verb_groups(sentences: Sentences, heads: Ints, clauses: Ints, verb: Bools) 
     # Universal tags do not mark participles. `wird` is the future's auxiliary if an infinitive follows.
     forms = sentences.forms.map(str.lower)
     if sentences.lemmas is None:
-        infinitive = _whole(sentences.tags, "V.INF")[clauses]
+        infinitive = being(sentences.tags, "V.INF")[clauses]
     else:
         infinitive = np.array(forms[clauses].to_list(), object) == np.array(sentences.lemmas[clauses].to_list(), object)
-        infinitive &= ~_whole(sentences.tags, "V.PP")[clauses]
-    always, unless = _whole(forms, "wurde(st|n|t)?|worden"), _whole(forms, "wird|wirst|werde[nt]?|würde(st|n|t)?")
+        infinitive &= ~being(sentences.tags, "V.PP")[clauses]
+    always, unless = being(forms, "wurde(st|n|t)?|worden"), being(forms, "wird|wirst|werde[nt]?|würde(st|n|t)?")
     passive = np.zeros(len(verb), bool)
     passive[clauses[(always[heads] | unless[heads] & ~infinitive) & verb[clauses]]] = True
     return main, passive[main]
@@ -120,7 +120,3 @@ def _same_head(heads: Ints, these: Bools, those: Bools, tokens: int) -> tuple[In
     offsets = offsets_of(np.diff(starts)[heads[first]])
     first = first[owners(offsets)]
     return first, second[order[starts[heads[first]] + positions(offsets)]]
-
-
-def _whole(column: Coded, pattern: str) -> Bools:
-    return matches(column.values, f"^(?:{pattern})$").take(column.codes)

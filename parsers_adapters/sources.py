@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from parsers_adapters.arrays import Bools, Ints, count_rows, run_starts
 from parsers_adapters.errors import DtError
 from parsers_adapters.sentences import MISSING, Arcs, Pairs, Sentences
-from parsers_adapters.strings import Coded, Strings, matches
+from parsers_adapters.strings import Coded, Strings, having
 
 HOLE = "@"  # the term's own place in a feature
 
@@ -30,7 +30,7 @@ def words_of(sentences: Sentences, term: str) -> Coded:
     if sentences.lemmas is None:
         raise DtError("--term lemma needs lemmas: use parsed input that has them, or a tagger with --lang.")
     both = Coded.concat([sentences.lemmas, sentences.forms])
-    unknown = matches(sentences.lemmas.values, f"^{MISSING}$")[sentences.lemmas.codes]
+    unknown = having(sentences.lemmas, f"^{MISSING}$")
     return both[np.arange(len(unknown)) + len(unknown) * unknown].compact()
 
 
@@ -65,7 +65,7 @@ def _inner(offsets: Ints) -> tuple[Bools, Bools]:
 def arc_contexts(terms: Coded, arcs: Arcs) -> list[Contexts]:
     """nsubj(gave, I) gives `gave` the feature `(nsubj,I,@)`, and `I` the feature `(nsubj,@,gave)`."""
     labels = arcs.labels if arcs.labels is not None else Coded.repeat(MISSING, len(arcs.heads))
-    bare = matches(labels.values, f"^{MISSING}?$")[labels.codes]
+    bare = having(labels, f"^{MISSING}?$")
     contexts = []
     for rows, label in ((bare, ()), (~bare, (labels[~bare],))):
         if rows.any():

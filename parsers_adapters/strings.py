@@ -37,6 +37,16 @@ def matches(values: Strings, pattern: str) -> Bools:
     return np.asarray(pc.match_substring_regex(values, pattern), bool)
 
 
+def having(column: "Coded", pattern: str) -> Bools:
+    """Which rows contain the pattern."""
+    return matches(column.values, pattern).take(column.codes)
+
+
+def being(column: "Coded", pattern: str) -> Bools:
+    """Which rows match the pattern as a whole."""
+    return having(column, f"^(?:{pattern})$")
+
+
 @dataclass(frozen=True)
 class Coded:
     """Row i holds `values[codes[i]]`. The values are distinct."""

@@ -18,7 +18,7 @@ from parsers_adapters.pieces import cut, read
 from parsers_adapters.readers.chunk import Chunk, Fields, mostly
 from parsers_adapters.settings import ReadSettings
 from parsers_adapters.storage import PathLike
-from parsers_adapters.strings import Coded, Strings, matches
+from parsers_adapters.strings import Coded, Strings, having, matches
 from parsers_adapters.tokenizers import composed
 
 INVERSE = "-1"  # ends the name of an inverse link
@@ -83,7 +83,7 @@ def _read(chunk: Chunk) -> Triples:
     good = np.abs(weights) < LARGEST
     chunk.reject(lines[~good], f"the weight is not a number such as 12.5, below {LARGEST:.0e}")
     for column in (first, links, second):
-        empty = matches(column.values, "^$")[column.codes] & good
+        empty = having(column, "^$") & good
         chunk.reject(lines[empty], "a word or the link is empty")
         good &= ~empty
     triples = Triples(composed(first), composed(links), composed(second), np.where(good, weights, 0).astype(np.float32))

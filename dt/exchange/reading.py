@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from dt.exchange.layout import SOURCE_COUNTS, TABLES, Dialect, source_of
 from parsers_adapters.arrays import Bools, Floats, Ints, count_rows, offsets_of, owners
 from parsers_adapters.readers.chunk import Chunk, Fields
-from parsers_adapters.strings import Coded, Strings, matches
+from parsers_adapters.strings import Coded, Strings, having, matches
 from parsers_adapters.tokenizers import composed
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -98,7 +98,7 @@ class Cells:
         return Rows(table, columns) if self.good.all() else Rows(table, columns)[self.good]
 
     def _filled(self, column: Coded, name: str) -> Coded:
-        self.check(matches(column.values, "^$")[column.codes], lambda _: f"a {name} is empty")
+        self.check(having(column, "^$"), lambda _: f"a {name} is empty")
         # JoBimText quotes nothing, so this is the work of a spreadsheet or of a CSV library.
         quoted = matches(column.values, r'^"[^"]*(""[^"]*)+"$') | matches(column.values, '^".+"$').all()
         quoted &= not self.dialect.escaped
@@ -135,7 +135,7 @@ def _shared_features(cells: Cells, rows: Rows) -> Rows:
         texts = pc.if_else(bags, opened, texts)
     lists = pc.split_pattern(texts.take(column.codes), "  ")
     features, listed_by = Coded.of(lists.flatten()), np.asarray(pc.list_parent_indices(lists))
-    real = ~matches(features.values, "^$")[features.codes]
+    real = ~having(features, "^$")
     terms = Coded.concat([rows.columns[name][listed_by[real]] for name in ("term", "neighbor")])
     (term_codes, codes), _ = count_rows(terms.codes, np.tile(features.codes[real], 2))
     return Rows(
@@ -205,7 +205,7 @@ def _split(texts: Strings, separator: str, suffix: str | None, escaped: bool) ->
     if escaped:
         words = words.renamed(pc.replace_substring_regex(words.values, r"\\(.)", r"\1"))
     words = composed(_trimmed(words))
-    real = ~matches(words.values, "^$")[words.codes]
+    real = ~having(words, "^$")
     sizes = np.bincount(owners(np.asarray(lists.offsets))[real], minlength=len(texts))
     return pa.LargeListArray.from_arrays(offsets_of(sizes), words.values.take(words.codes[real]))
 

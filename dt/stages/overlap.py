@@ -123,7 +123,8 @@ def write_neighbors(
 def _postings(kept: Matrix, index: Matrix) -> tuple[Ints, Ints]:
     """Where the term list of each of a part's features starts and ends in the index."""
     at = np.searchsorted(index.feature_ids, kept.feature_ids)
-    present = np.append(index.feature_ids, -1)[at] == kept.feature_ids
+    present = at < len(index.feature_ids)
+    present[present] = index.feature_ids[at[present]] == kept.feature_ids[present]
     return index.offsets[at], index.offsets[at + present]
 
 

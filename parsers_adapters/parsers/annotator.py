@@ -16,10 +16,11 @@ from parsers_adapters.parsers.base import Corpus, Parser
 from parsers_adapters.parsers.collapsing import collapse
 from parsers_adapters.parsers.random import Random
 from parsers_adapters.parsers.settings import ParserSettings
-from parsers_adapters.parsers.splitting import WORD, having, split
+from parsers_adapters.parsers.splitting import WORD, split
 from parsers_adapters.parsers.training import train
 from parsers_adapters.sentences import Arcs, Sentences
 from parsers_adapters.storage import Location
+from parsers_adapters.strings import having
 
 _loading = threading.Lock()
 
@@ -48,7 +49,7 @@ class Annotator:
             if name in given:
                 file.write(given[name].read())
             elif not file.is_file():  # or a killed run has trained it
-                parser, _ = train(name, corpus, settings, settings.train_sentences or PARSERS[name].sample, {})
+                parser, _ = train(name, corpus, settings, settings.train_sentences or PARSERS[name].sample, {}, work)
                 models.save(file, name, parser)
         return cls(tuple(names), tuple(needs), settings, pipeline, files)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from parsers_adapters.arrays import Bools, Ints, owners
 from parsers_adapters.sentences import Sentences
-from parsers_adapters.strings import Coded, matches
+from parsers_adapters.strings import having
 
 # English and German words that take a full stop and usually stand before a capital or a number.
 ABBREVIATIONS = (
@@ -34,11 +34,6 @@ def split(sentences: Sentences, limit: int, dropped: Counter[str]) -> Sentences:
         cuts = [cut for i in long for cut in _cuts(pauses, offsets[i], offsets[i + 1], limit)]
         offsets = np.union1d(offsets, cuts)
     return replace(sentences, offsets=offsets)
-
-
-def having(column: Coded, pattern: str) -> Bools:
-    """Which rows contain the pattern."""
-    return matches(column.values, pattern)[column.codes]
 
 
 def _inner_starts(sentences: Sentences) -> Ints:

@@ -1,6 +1,8 @@
 """What a parser trains on: sentences of bounded length, tagged if it needs tags, and often only a sample."""
 
+import hashlib
 import inspect
+import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,6 +20,7 @@ from parsers_adapters.parsers.base import Corpus, Parser
 from parsers_adapters.parsers.settings import TrainingSettings
 from parsers_adapters.parsers.splitting import split
 from parsers_adapters.sentences import MISSING, Sentences
+from parsers_adapters.storage import Location
 from parsers_adapters.strings import Coded
 
 log = logging.getLogger("dt")
@@ -26,9 +29,17 @@ BATCH_SENTENCES = 20_000
 
 
 def train(
-    name: str, corpus: Corpus, settings: TrainingSettings, size: int | None, options: Mapping[str, Any]
+    name: str,
+    corpus: Corpus,
+    settings: TrainingSettings,
+    size: int | None,
+    options: Mapping[str, Any],
+    work: Location | None = None,
 ) -> tuple[Parser, int]:
-    """The parser, trained on a sample of that size or else on all sentences in order, and how many those were."""
+    """The parser, trained on a sample of that size or else on all sentences in order, and how many those were.
+
+    spaCy's tags are kept under `work`, for other parsers and for a run that follows a killed one.
+    """
     kind, pipeline = parser_class(name), settings.spacy_pipeline()
     count = 0
 
@@ -43,7 +54,7 @@ def train(
     def held() -> list[Sentences]:
         """Sampling and tagging are paid once, however many passes the parser makes."""
         batches = list(sentences()) if size is None else sample(sentences(), size, settings.seed)
-        return [_tagged(batch, pipeline) for batch in batches] if kind.needs_tags else batches
+        return [_tagged(batch, pipeline, work) for batch in batches] if kind.needs_tags else batches
 
     def one_pass() -> Iterator[Sentences]:
         nonlocal count
@@ -105,16 +116,30 @@ def _take(sentences: Sentences, rows: Ints) -> Sentences:
     return Sentences(offsets, sentences.forms[tokens].compact(), tags=tags)
 
 
-def _tagged(sentences: Sentences, pipeline: str | None) -> Sentences:
+def _tagged(sentences: Sentences, pipeline: str | None, work: Location | None) -> Sentences:
     """Tags of the input are kept. In a sample of tagged and raw files, spaCy fills the gaps."""
     tags = sentences.tags or Coded.repeat(MISSING, len(sentences.forms))
     bare = np.logical_and.reduceat(tags.lookup(MISSING.__eq__, bool), sentences.offsets[:-1])
     if bare.any() and pipeline is not None:
-        found = spacy.provided(spacy.load(pipeline).annotate(sentences.select(bare)).tags, "tags", pipeline)
+        found = _spacy_tags(sentences.select(bare), pipeline, work)
         rows, gaps = np.arange(len(tags)), bare[owners(sentences.offsets)]
         rows[gaps] = len(tags) + np.arange(len(found))
         tags = Coded.concat([tags, found])[rows]
     return replace(sentences, tags=tags.compact().sorted())
+
+
+def _spacy_tags(sentences: Sentences, pipeline: str, work: Location | None) -> Coded:
+    """The saved file is named by all that decides the tags, so it serves no other text or pipeline."""
+    tagger = spacy.load(pipeline)
+    decisive = [pipeline, tagger.nlp.meta, sentences.offsets.tolist(), sentences.forms.to_list()]
+    file = work and work / f"tags/{hashlib.sha256(repr(decisive).encode()).hexdigest()}.json"
+    if file and file.is_file():
+        log.info("Resuming: %s sentences are already tagged.", f"{len(sentences):,}")
+        return Coded.of(json.loads(file.read()))
+    tags = spacy.provided(tagger.annotate(sentences).tags, "tags", pipeline)
+    if file:
+        file.write(json.dumps(tags.to_list()).encode())
+    return tags
 
 
 def own_settings(name: str, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from parsers_adapters.arrays import Bools, Ints, owners, positions
 from parsers_adapters.readers.chunk import Chunk, Fields, Format, mostly
 from parsers_adapters.sentences import MISSING, Arcs, Sentences
-from parsers_adapters.strings import Coded, matches
+from parsers_adapters.strings import Coded, having, matches
 from parsers_adapters.tokenizers import composed
 
 NO_HEAD, NOT_A_WORD, INVALID = -1, -2, -3
@@ -70,7 +70,7 @@ def read(chunk: Chunk, year_2009: bool = False) -> Sentences:
     check(last + 1 < layout.width, f"expected at least {layout.width} tab-separated columns")
     check(ids != positions(offsets) + 1, "token ids must count 1, 2, 3, ... in each sentence")
     forms = column((1,))
-    check(matches(forms.values, "^$")[forms.codes], "the word is empty")
+    check(having(forms, "^$"), "the word is empty")
 
     heads = column(layout.head).lookup(_head, np.int64)
     first, length = offsets[sentence], np.diff(offsets)[sentence]

@@ -6,7 +6,7 @@ import numpy as np
 
 from parsers_adapters.readers.chunk import Chunk, Fields, Format, mostly
 from parsers_adapters.sentences import Pairs
-from parsers_adapters.strings import matches
+from parsers_adapters.strings import having, matches
 from parsers_adapters.tokenizers import composed
 
 MAX_COUNT = 10**15  # float64 holds every integer below this
@@ -27,7 +27,7 @@ def read(chunk: Chunk) -> Pairs:
     counts = np.ones(len(lines), np.int64)
     counted = fields.widths[lines] == 3
     counts[counted] = fields.column(2, lines[counted]).lookup(_count, np.int64)
-    empty = matches(terms.values, "^$")[terms.codes] | matches(features.values, "^$")[features.codes]
+    empty = having(terms, "^$") | having(features, "^$")
     chunk.reject(lines[empty], "the term or the feature is empty")
     chunk.reject(lines[~empty & (counts < 0)], f"the count is not a whole number from 0 to {MAX_COUNT:.0e}")
     keep = ~empty & (counts > 0)

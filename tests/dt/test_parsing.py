@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -12,7 +13,9 @@ from dt.parsing import Parse, parse
 from dt.training import train
 from parsers_adapters import pieces
 from parsers_adapters.errors import DtError
-from parsers_adapters.parsers import PARSERS
+from parsers_adapters.parsers import PARSERS, models
+from parsers_adapters.storage import Location
+from tests.faults import kill_at
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +123,29 @@ def test_an_interrupted_run_continues(corpus, tmp_path, monkeypatch, seed, reuse
     assert calls[4] == 1000 * reused
     assert (tmp_path / "out.conllu").read_bytes() == (tmp_path / "whole.conllu").read_bytes()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.conllu", "whole.conllu"]
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_killed_training_does_not_tag_the_same_text_again(corpus, english, tmp_path, caplog, changed):
+    (text := tmp_path / "text").write_bytes(corpus.read_bytes())
+    kill_at("/model$", "train", "sogaard-tags", text, "-o", tmp_path / "model", "--lang", "en")
+    assert not (tmp_path / "model").exists()
+    text.write_bytes(corpus.read_bytes().replace(b"Yes", b"No" if changed else b"Yes"))
+    with caplog.at_level("INFO", "dt"):
+        train("gillenwater", text, tmp_path / "model", {"iterations": 2}, **english)
+    assert ("already tagged" in caplog.text) != changed
+    train("gillenwater", text, tmp_path / "whole", {"iterations": 2}, **english)
+    np.testing.assert_equal(*(models.load(Location.of(tmp_path / name)).to_arrays() for name in ("model", "whole")))
+    assert sorted(path.name for path in tmp_path.iterdir() if path.is_dir()) == []
+
+
+def test_a_killed_parse_continues(corpus, tmp_path, caplog):
+    kill_at("/out.conllu$", "parse", corpus, "-o", tmp_path / "out.conllu", "--parser", "seginer")
+    with caplog.at_level("INFO", "dt"):
+        parse(corpus, tmp_path / "out.conllu", parser="seginer")
+    assert "1 parts are done" in caplog.text and "Training" not in caplog.text
+    parse(corpus, tmp_path / "whole.conllu", parser="seginer")
+    assert (tmp_path / "out.conllu").read_bytes() == (tmp_path / "whole.conllu").read_bytes()
 
 
 def test_users_files_are_safe(corpus, tmp_path):

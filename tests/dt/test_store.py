@@ -15,16 +15,8 @@ from dt.store import drafting
 from parsers_adapters.storage import Location
 from tests import naive
 from tests.cluster import free_port, wait_for
+from tests.faults import kill_at
 
-# Runs `dt`, and has it killed when it first moves a file to a matching path. Every file is written that way.
-KILLED = """
-import os, re, sys
-from parsers_adapters.storage import Location
-from jobs.cli import main
-pattern, move = sys.argv.pop(1), Location.move
-Location.move = lambda self, to: os.kill(os.getpid(), 9) if re.search(pattern, to.path) else move(self, to)
-main()
-"""
 DT = [sys.executable, "-c", "from jobs.cli import main; main()"]
 
 
@@ -40,9 +32,8 @@ def whole(corpus):
     return naive.stored(dt.build(corpus, corpus.with_name("whole")).folder.path)
 
 
-def kill_at(pattern, corpus, output, *options):
-    command = [sys.executable, "-c", KILLED, pattern, "build", corpus, "-o", output, "--partitions", "3", *options]
-    assert subprocess.run(command, capture_output=True).returncode == -signal.SIGKILL
+def kill_build_at(pattern, corpus, output, *options):
+    kill_at(pattern, "build", corpus, "-o", output, "--partitions", "3", *options)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +51,7 @@ def kill_at(pattern, corpus, output, *options):
 def test_a_killed_build_harms_nothing_and_resumes(corpus, whole, tmp_path, caplog, moment, resumed, earlier):
     output = tmp_path / "m"
     before = earlier and dt.build(corpus, output, features="bigram").similar("file")
-    kill_at(moment, corpus, output, *["--overwrite"] * earlier)
+    kill_build_at(moment, corpus, output, *["--overwrite"] * earlier)
     if earlier:
         assert dt.Thesaurus.open(output).similar("file") == before
     else:
@@ -77,12 +68,12 @@ def test_a_killed_build_harms_nothing_and_resumes(corpus, whole, tmp_path, caplo
 
 
 def test_other_settings_or_input_start_afresh(corpus, whole, tmp_path):
-    kill_at("/m/manifest", corpus, tmp_path / "m", "--min-frequency", "9")
+    kill_build_at("/m/manifest", corpus, tmp_path / "m", "--min-frequency", "9")
     dt.build(corpus, tmp_path / "m")
     naive.assert_same(tmp_path / "m", whole)
 
     (tmp_path / "c.txt").write_bytes(corpus.read_bytes().replace(b"file", b"fyle"))
-    kill_at("/n/manifest", tmp_path / "c.txt", tmp_path / "n")
+    kill_build_at("/n/manifest", tmp_path / "c.txt", tmp_path / "n")
     (tmp_path / "c.txt").write_bytes(corpus.read_bytes())
     dt.build(tmp_path / "c.txt", tmp_path / "n")
     naive.assert_same(tmp_path / "n", whole)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from parsers_adapters.arrays import Bools, Ints
 from parsers_adapters.sentences import MISSING, Sentences
-from parsers_adapters.strings import Coded, matches, strings
+from parsers_adapters.strings import Coded, being, matches, strings
 
 NONE = -1
 Found = tuple[Ints, Ints, Coded]  # heads, dependents and labels
@@ -34,13 +34,13 @@ class Trees:
 
     def labelled(self, tokens: Ints, label: str) -> Bools:
         attached: Bools = self.heads[tokens] != NONE
-        return _whole(self._labels[tokens], f"(?i:{label})") & attached
+        return being(self._labels[tokens], f"(?i:{label})") & attached
 
     def spelled(self, tokens: Ints, word: str) -> Bools:
-        return _whole(self.words(tokens), word)
+        return being(self.words(tokens), word)
 
     def tagged(self, tokens: Ints, tag: str) -> Bools:
-        return _whole(self._tags[tokens], tag)
+        return being(self._tags[tokens], tag)
 
     def words(self, tokens: Ints) -> Coded:
         """In lower case."""
@@ -117,7 +117,3 @@ def replaced(column: Coded, rows: Ints | Bools, values: Sequence[str] | Coded) -
     both = Coded.concat([column, values if isinstance(values, Coded) else Coded.of(values)])
     both.codes[: len(column)][rows] = both.codes[len(column) :]
     return both[: len(column)]
-
-
-def _whole(column: Coded, pattern: str) -> Bools:
-    return matches(column.values, f"^(?:{pattern})$").take(column.codes)

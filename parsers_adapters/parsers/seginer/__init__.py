@@ -10,9 +10,9 @@ from parsers_adapters.parsers.base import Arrays, Corpus
 from parsers_adapters.parsers.seginer.learning import Learner
 from parsers_adapters.parsers.seginer.lexicon import Lexicon
 from parsers_adapters.parsers.seginer.links import parse_batch
-from parsers_adapters.parsers.splitting import TAKES_STOP, having
+from parsers_adapters.parsers.splitting import TAKES_STOP
 from parsers_adapters.sentences import Arcs, Sentences
-from parsers_adapters.strings import Coded
+from parsers_adapters.strings import Coded, having
 
 # The original knows the Penn Treebank's spellings of these marks; raw text has others.
 STOPPING = r"^([.?!;,—–。，；！？،؛؟।]|--)$"
