@@ -45,4 +45,4 @@ try:
     failed = measure(*larger, "-o", work / "other", *ENGINES["Spark"], status=1, SPARK_LOCAL_DIRS=str(disk))
     print("full shuffle disk:", failed.output.splitlines()[-1])
 finally:
-    subprocess.run(["umount", disk], check=True)
+    subprocess.run(["umount", "--lazy", disk], check=True)

@@ -32,6 +32,7 @@ APP_NAME = "spark-thesaurus"
 SHIPPED = ("dt", "parsers_adapters")  # all that tasks import
 
 MARK = "<dt-error>"  # around a message for the user, within a Java stack trace
+STORAGE_MARK = "<dt-storage>"
 
 # Why a task failed, where a user can mend it.
 CAUSES = {
@@ -112,7 +113,8 @@ def _send(stage: Stage, tasks: int, parts: int, part: int, blocks: Iterable[Any]
         for number, (destination, block) in enumerate(stage(part, blocks) if part < tasks else ()):
             yield parts if destination == REPORT else int(destination), (part, number, block)
     except (DtError, OSError) as error:
-        raise RuntimeError(f"{MARK}{error}{MARK}") from None
+        mark = MARK if isinstance(error, DtError) else STORAGE_MARK
+        raise RuntimeError(f"{mark}{error}{mark}") from None
     deque(blocks, 0)  # Spark reuses a worker only if it has read all its input
 
 
@@ -129,6 +131,8 @@ def _naming_causes() -> Iterator[None]:
         yield
     except (Py4JJavaError, PySparkException) as error:
         trace = str(error)
+        if found := re.search(f"(?s){STORAGE_MARK}(.*?){STORAGE_MARK}", trace):
+            raise OSError(found[1]) from None  # as in process, so that the job names what it was writing
         for pattern, message in CAUSES.items():
             if found := re.search(pattern, trace):
                 raise DtError(message.format(found[1])) from None
