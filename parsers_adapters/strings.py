@@ -25,13 +25,6 @@ def buffers(values: Strings) -> tuple[Bytes, Ints]:
     return np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int64, len(values) + 1, 8 * values.offset)
 
 
-def read_only(array: Any) -> Any:
-    """Numba compiles a kernel once for writable arrays and once for others; this keeps it to one."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
 def matches(values: Strings, pattern: str) -> Bools:
     """Which strings contain the RE2 pattern."""
     return np.asarray(pc.match_substring_regex(values, pattern), bool)

@@ -106,7 +106,7 @@ class Weigh:
 
 def _fit(folder: Location, ranks: Ints, parts: int, frequent: int) -> None:
     """Save what turns a row into its row of U·S^power. The rows are put in one order, as rounding depends on it."""
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]  # only the driver needs it
+    from threadpoolctl import threadpool_limits  # only the driver needs it
 
     saved = (io.BytesIO((folder / f"fitted-{part}").read()) for part in range(parts))
     matrix: Any = sparse.vstack(list(map(sparse.load_npz, saved)), format="csr")[np.argsort(ranks)]

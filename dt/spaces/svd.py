@@ -23,6 +23,8 @@ def reduce(
 
     The SVD is that of the first `fitted` rows. Later rows are projected on the same directions.
     """
+    from threadpoolctl import threadpool_limits  # only the driver needs it
+
     fitted = min(fitted, matrix.shape[0])
     slices = [matrix[start : min(start + SLICE_ROWS, fitted)] for start in range(0, fitted, SLICE_ROWS)]
     with ThreadPoolExecutor(threads) as pool:
@@ -32,7 +34,8 @@ def reduce(
             return np.asarray(sum(pool.map(lambda rows: rows.T @ (rows @ block), slices)))
 
         size = max(LEAST_BASIS, effort * dimensions)
-        basis, projected = _krylov(gram, matrix.shape[1], size)
+        with threadpool_limits(1, "blas"):  # or NumPy's and SciPy's idle threads spin, and slow each other
+            basis, projected = _krylov(gram, matrix.shape[1], size)
         squares, rotation = linalg.eigh(projected, lower=False, driver="evd")
         kept = np.flatnonzero(squares > squares[-1] * NEGLIGIBLE**2)[::-1][:dimensions]
         values = np.sqrt(squares[kept])
