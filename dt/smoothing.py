@@ -1,5 +1,6 @@
 """Several models as one, combined pair by pair: precise models that miss words, with broad ones that fill the gaps."""
 
+import json
 import math
 import os
 import random
@@ -192,10 +193,14 @@ def _find(folder: Location, entry: Mapping[str, Any]) -> Location:
 
 def _fingerprint(location: Location) -> str | None:
     """Changes when a model is rebuilt, since its stored scale would then be wrong."""
-    file = location if location.is_file() else location / MANIFEST
-    if not file.is_file():
-        return None
-    with file.open() as content:
+    if not location.is_file():
+        if not (location / MANIFEST).is_file():
+            return None
+        # Each build names its files anew. Senses change no score, and a smoothed member has only its inputs.
+        manifest = read_manifest(location)
+        files = sorted(name for name in manifest["files"] if not name.startswith("senses/"))
+        return f"{zlib.crc32(json.dumps(files or [manifest['method'], manifest['inputs']]).encode()):08x}"
+    with location.open() as content:
         return f"{content.size()}-{zlib.crc32(content.read(1 << 20)):08x}"
 
 

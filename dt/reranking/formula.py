@@ -1,6 +1,7 @@
 """The reranked score: padded overlap × window × position × distinctness.
 
 Builds and look-ups both use this. It rounds alike on every processor, so their scores are equal to the last bit.
+Stored models rely on the constants here, so a change to them needs a new format version.
 """
 
 from dataclasses import dataclass

@@ -7,6 +7,7 @@ from scipy import stats
 
 import dt
 from dt.models import open_model
+from dt.senses import add_senses
 from dt.smoothing import METHODS, Smoothed, smooth
 from dt.vectors import Vectors
 from dt.words import Words
@@ -92,6 +93,21 @@ def test_a_rebuilt_member_is_noticed(saved):
     NARROW.write(saved / "wide", overwrite=True)
     with pytest.raises(DtError, match="rebuilt"):
         open_model(saved / "both")
+
+
+def test_a_member_may_gain_senses_but_not_be_rebuilt(saved, sample):
+    (saved / "text").write_text("".join(sample.read_text("utf-8").splitlines(True)[:500]), "utf-8")
+    dt.build(saved / "text", saved / "dt")
+    expected = smooth([saved / "dt", saved / "both"], saved / "outer").similar("the")
+    add_senses(saved / "dt")
+    assert open_model(saved / "outer").similar("the") == expected
+
+    smooth([saved / "narrow", saved / "wide"], saved / "both", "max", overwrite=True)
+    with pytest.raises(DtError, match="both, which is gone or was rebuilt"):
+        open_model(saved / "outer")
+    dt.build(saved / "text", saved / "dt", overwrite=True)
+    with pytest.raises(DtError, match="dt, which is gone or was rebuilt"):
+        open_model(saved / "outer")
 
 
 def test_a_member_is_never_overwritten(saved):
