@@ -13,7 +13,9 @@ import shutil
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
+from statistics import median
 from threading import Event, Thread
 
 import duckdb
@@ -38,6 +40,15 @@ def size(folder: Path) -> int:
     return total
 
 
+def task_seconds(log: Path) -> dict[int, list[float]]:
+    """By stage, from Spark's event log."""
+    stages = defaultdict(list)
+    for event in map(json.loads, log.read_text().splitlines()):
+        if event["Event"] == "SparkListenerTaskEnd":
+            stages[event["Stage ID"]].append(event["Task Metrics"]["Executor Run Time"] / 1000)
+    return stages
+
+
 def build(source: Path, model: Path) -> dict[str, float]:
     shuffled, done = [0], Event()
     with tempfile.TemporaryDirectory(dir=work) as scratch:
@@ -47,8 +58,12 @@ def build(source: Path, model: Path) -> dict[str, float]:
                 shuffled.append(size(Path(scratch)))
 
         Thread(target=watch, daemon=True).start()
-        cost = measure(DT, "build", source, "-o", model, *OPTIONS, "--master", "local[*]", SPARK_LOCAL_DIRS=scratch)
+        log = {"enabled": "true", "dir": Path(scratch).resolve(), "compress": "false", "rolling.enabled": "false"}
+        conf = " ".join(f"--conf spark.eventLog.{key}={value}" for key, value in log.items())
+        environment = {"SPARK_LOCAL_DIRS": scratch, "PYSPARK_SUBMIT_ARGS": f"{conf} pyspark-shell"}
+        cost = measure(DT, "build", source, "-o", model, *OPTIONS, "--master", "local[*]", **environment)
         done.set()
+        tasks = task_seconds(next(Path(scratch).glob("local-*")))
     manifest = Thesaurus.open(model).manifest
     overlaps = f"select sum(n * n) from (select count(*) n from '{model}/features/*.parquet' group by source, feature)"
     return {
@@ -61,6 +76,9 @@ def build(source: Path, model: Path) -> dict[str, float]:
         "overlaps": duckdb.sql(overlaps).fetchall()[0][0],
         **{f"{stage} s": seconds for stage, seconds in manifest["seconds"].items()},
         "index blocks": manifest["index_blocks"],
+        "parts": len(list(model.glob("counts/*"))),
+        "longest task s": max(map(max, tasks.values())),
+        "worst skew": max(max(each) / median(each) for each in tasks.values() if len(each) > 4),  # longest over median
     }
 
 
