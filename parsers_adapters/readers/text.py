@@ -11,6 +11,7 @@ from parsers_adapters.tokenizers import tokenize
 
 # Rows of a table, whose ids and labels would pass for words: tabs, `7;...`, `a,b,7`, `a b 7`, JSON, XML.
 TABULAR = r'\S[^\t]*\t+\S|"?\d+"?[,;|][^\d\s]|[^\s,;|]+([,;|])\S+\1"?\d+"?$|\S+ +\(\S*@\S*\)|\[?\s*\{\s*"|\s*<.*>\s*$'
+QUOTED_CELL = r'^"[^"]*(""[^"]*)+"\s*$'  # how a spreadsheet saves a sentence that has a quotation mark
 
 
 def read_text(chunk: Chunk) -> Sentences:
@@ -24,7 +25,11 @@ def read_leipzig(chunk: Chunk) -> Sentences:
     lines = everything.take(fields.lines)
     good = matches(lines, r"^ *\d+ *\t")
     chunk.reject(fields.lines[~good], "expected a number, a tab and a sentence")
-    data, offsets = buffers(pc.replace_substring_regex(lines.filter(good), r"^ *\d+ *\t", "", max_replacements=1))
+    sentences = pc.replace_substring_regex(lines.filter(good), r"^ *\d+ *\t", "", max_replacements=1)
+    if (quoted := matches(sentences, QUOTED_CELL)).any():
+        inner = pc.replace_substring_regex(sentences.filter(quoted), r'^"(.*)"(\s*)$', r"\1\2")
+        sentences = pc.replace_with_mask(sentences, pa.array(quoted), pc.replace_substring(inner, '""', '"'))
+    data, offsets = buffers(sentences)
     return tokenize(np.asarray(data[: offsets[-1]]).tobytes(), chunk.settings.tokenizer)
 
 

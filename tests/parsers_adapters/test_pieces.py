@@ -130,6 +130,16 @@ def test_headers_are_not_data(tmp_path):
     assert read(save(tmp_path, "id\tsentence\n" + FILES["leipzig"])) == WORDS
 
 
+def test_a_leipzig_file_that_a_spreadsheet_saved(tmp_path):
+    saved = '1\t"He said ""no"" twice"\n2\t"Not again"\n3\t"""Yes"" it is"\r\n4\tan empty "" pair\n'
+    assert list(map(" ".join, read(save(tmp_path, saved)))) == [
+        'He said " no " twice',
+        '" Not again "',
+        '" Yes " it is',
+        'an empty " " pair',
+    ]
+
+
 def test_some_lines_of_text_may_begin_with_a_number_and_a_tab(tmp_path):
     assert read(save(tmp_path, "1\tFirst point\n" + FILES["text"])) == [["1", "First", "point"], *WORDS]
 
