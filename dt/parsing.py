@@ -12,7 +12,7 @@ from typing import Any
 from dt.corpus import BYTES_PER_TOKEN, Corpus, open_corpus
 from dt.engines import REPORT
 from dt.settings import RunSettings, settings_from, values_of
-from dt.store import locked, naming_faults
+from dt.store import draft_beside, locked, naming_faults
 from parsers_adapters.errors import DtError
 from parsers_adapters.parsers import PARSERS
 from parsers_adapters.parsers.annotator import Annotator, given_models
@@ -53,7 +53,7 @@ def parse(corpus: Any, output: PathLike, *, spark: Any = None, **options: Any) -
     single = bool(target.compression) or bool(re.search(r"\.conll[\w-]*$", target.base, re.IGNORECASE))
     packed = next((suffix for suffix, kind in COMPRESSIONS.items() if kind == target.compression), "")
     suffix = ".conllu" + (packed if single else ".gz" * settings.compress)
-    draft = target.sibling(f".{target.base}.draft")
+    draft = draft_beside(target)
 
     with (
         open_corpus(corpus, settings, settings, lambda inputs: BYTES_PER_TOKEN[inputs[0].kind], output) as opened,

@@ -193,15 +193,16 @@ def _find(folder: Location, entry: Mapping[str, Any]) -> Location:
 
 def _fingerprint(location: Location) -> str | None:
     """Changes when a model is rebuilt, since its stored scale would then be wrong."""
-    if not location.is_file():
-        if not (location / MANIFEST).is_file():
-            return None
-        # Each build names its files anew. Senses change no score, and a smoothed member has only its inputs.
-        manifest = read_manifest(location)
-        files = sorted(name for name in manifest["files"] if not name.startswith("senses/"))
-        return f"{zlib.crc32(json.dumps(files or [manifest['method'], manifest['inputs']]).encode()):08x}"
-    with location.open() as content:
-        return f"{content.size()}-{zlib.crc32(content.read(1 << 20)):08x}"
+    if location.is_file():
+        with location.open() as content:
+            return f"{content.size()}-{zlib.crc32(content.read(1 << 20)):08x}"
+    if not (location / MANIFEST).is_file():
+        return None
+    # Each build names its files anew. Senses change no score, and a smoothed member has only its inputs.
+    manifest = read_manifest(location)
+    files = sorted(name for name in manifest["files"] if not name.startswith("senses/"))
+    decisive = files or [manifest["method"], manifest["inputs"]]
+    return f"{zlib.crc32(json.dumps(decisive).encode()):08x}"
 
 
 def unrelated(model: Model) -> float:

@@ -117,13 +117,17 @@ class Draft:
                     table.remove()
 
 
+def draft_beside(output: Location) -> Location:
+    return output.sibling(f".{output.base}.draft")
+
+
 @contextmanager
 def drafting(output: PathLike | Location, overwrite: bool, plan: object = None) -> Iterator[Draft]:
     """A draft of `output`. It takes over the finished stages of a killed run with the same `plan`, if one is given."""
     output = Location.of(output)
     # A mount point, such as a container's volume, has nothing writable beside it.
     mounted = output.is_local and os.path.ismount(output.path)
-    folder = output / ".draft" if mounted else output.sibling(f".{output.base}.draft")
+    folder = output / ".draft" if mounted else draft_beside(output)
     with naming_faults(output), locked(folder, output):
         draft = _begin(
             output, folder, None if plan is None else json.dumps([WORK_VERSION, plan], default=str), overwrite

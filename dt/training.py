@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from dt.settings import settings_from
-from dt.store import locked, naming_faults
+from dt.store import draft_beside, locked, naming_faults
 from parsers_adapters.errors import DtError
 from parsers_adapters.parsers import TRAINABLE, models, training
 from parsers_adapters.parsers.settings import TrainingSettings
@@ -48,7 +48,7 @@ def train(
 
     paths = [os.fspath(path) for path in ([corpus] if isinstance(corpus, str | os.PathLike) else corpus)]
     start, chosen = time.perf_counter(), training.own_settings(parser, own or {})
-    draft = file.sibling(f".{file.base}.draft")
+    draft = draft_beside(file)
     with naming_faults(file), locked(draft, file):
         sentences = partial(read_sentences, paths, settings)
         trained, count = training.train(parser, sentences, settings, settings.train_sentences, chosen, draft)

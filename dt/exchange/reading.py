@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dt.exchange.layout import SOURCE_COUNTS, TABLES, Dialect, source_of
 from parsers_adapters.arrays import Bools, Floats, Ints, count_rows, offsets_of, owners
-from parsers_adapters.readers.chunk import Chunk, Fields
+from parsers_adapters.readers.chunk import QUOTED_CELL, Chunk, Fields
 from parsers_adapters.strings import Coded, Strings, having, matches
 from parsers_adapters.tokenizers import composed
 
@@ -100,7 +100,7 @@ class Cells:
     def _filled(self, column: Coded, name: str) -> Coded:
         self.check(having(column, "^$"), lambda _: f"a {name} is empty")
         # JoBimText quotes nothing, so this is the work of a spreadsheet or of a CSV library.
-        quoted = matches(column.values, r'^"[^"]*(""[^"]*)+"$') | matches(column.values, '^".+"$').all()
+        quoted = matches(column.values, f"^{QUOTED_CELL}$") | matches(column.values, '^".+"$').all()
         quoted &= not self.dialect.escaped
         self.check(quoted[column.codes], lambda _: f"a {name} is in CSV quotes; save the table without quoting")
         return column

@@ -36,16 +36,15 @@ def write_profiles(overlap: Overlap, frequent: Tally, tagged: bool, part: int) -
     counting = replace(overlap.settings, scoring="count", neighbors=formula.RIVALS)
     terms, lists, _ = replace(overlap, settings=counting).search(part)
     kept, rivals = Matrix.load(draft.work / f"kept/{part}"), sums(owners(lists.offsets), lists.scores, len(terms))
-    windows, frequent_windows = (
-        load_vectors(draft, formula.WINDOW, part),
-        load_vectors(draft, formula.WINDOW, "frequent"),
-    )
+    own = {view: load_vectors(draft, view, part) for view in formula.VIEWS}
+    theirs = {view: load_vectors(draft, view, "frequent") for view in formula.VIEWS}
+    windows, frequent_windows = own[formula.WINDOW], theirs[formula.WINDOW]
     crowding = _crowding(windows, frequent_windows[:CROWD], places(terms, frequent.terms[:CROWD]))
     distinctness = formula.distinctness(np.diff(kept.offsets), kept.frequencies, rivals, crowding)
     columns: dict[str, Any] = {"term": terms, "distinctness": distinctness}
     weights = kin_weights(Tally(terms, kept.frequencies), windows, frequent, frequent_windows, tagged)
     for view in formula.VIEWS:
-        vectors = with_kin(load_vectors(draft, view, part), weights, load_vectors(draft, view, "frequent"))
+        vectors = with_kin(own[view], weights, theirs[view])
         buffers = [None, pa.py_buffer(np.arange(len(terms) + 1) * vectors.shape[1]), pa.py_buffer(vectors)]
         columns[view.name] = pa.Array.from_buffers(pa.large_binary(), len(terms), buffers)
         columns[f"{view.name} length"] = formula.squared_lengths(vectors)

@@ -51,11 +51,11 @@ class Rerank:
         """Turn overlaps into final scores. The candidates' profiles are read one part at a time."""
         own = Profiles.load(self.overlap.draft, part)
         terms, candidates = owners(lists.offsets), Coded(lists.neighbors, lists.vocabulary)
-        splitter = Splitter(candidates)
+        splitter, padding = Splitter(candidates), formula.padding(self.overlap.settings.scoring)
         for home, rows in route(candidates, self.parts):
             others, wanted = Profiles.load(self.overlap.draft, home), splitter.take(rows)[0]
             first, second = terms.take(rows), places(wanted.values, others.terms).take(wanted.codes)
-            product = scores.take(rows) + formula.padding(self.overlap.settings.scoring)
+            product = scores.take(rows) + padding
             for view in formula.VIEWS:
                 products = dots(own.vectors(view), first, others.vectors(view), second)
                 lengths = own.squared_lengths(view, first), others.squared_lengths(view, second)

@@ -33,7 +33,7 @@ FITTED_TERMS = 30_000
 DIMENSIONS = 512
 POWER = 0.25  # of the singular values. A low one brings out fine differences, and a high one broad classes
 NOISE = 1e-4  # the direction of a shorter vector is all rounding
-EFFORT = 3  # a more exact SVD ranks no better
+EFFORT = 3  # less than for a space, to save time: ranking needs no exact directions
 
 
 def most_frequent(draft: Draft, parts: int) -> Tally:

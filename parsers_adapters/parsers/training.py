@@ -34,7 +34,7 @@ def train(
     settings: TrainingSettings,
     size: int | None,
     options: Mapping[str, Any],
-    work: Location | None = None,
+    work: Location,
 ) -> tuple[Parser, int]:
     """The parser, trained on a sample of that size or else on all sentences in order, and how many those were.
 
@@ -116,7 +116,7 @@ def _take(sentences: Sentences, rows: Ints) -> Sentences:
     return Sentences(offsets, sentences.forms[tokens].compact(), tags=tags)
 
 
-def _tagged(sentences: Sentences, pipeline: str | None, work: Location | None) -> Sentences:
+def _tagged(sentences: Sentences, pipeline: str | None, work: Location) -> Sentences:
     """Tags of the input are kept. In a sample of tagged and raw files, spaCy fills the gaps."""
     tags = sentences.tags or Coded.repeat(MISSING, len(sentences.forms))
     bare = np.logical_and.reduceat(tags.lookup(MISSING.__eq__, bool), sentences.offsets[:-1])
@@ -128,17 +128,16 @@ def _tagged(sentences: Sentences, pipeline: str | None, work: Location | None) -
     return replace(sentences, tags=tags.compact().sorted())
 
 
-def _spacy_tags(sentences: Sentences, pipeline: str, work: Location | None) -> Coded:
+def _spacy_tags(sentences: Sentences, pipeline: str, work: Location) -> Coded:
     """The saved file is named by all that decides the tags, so it serves no other text or pipeline."""
     tagger = spacy.load(pipeline)
     decisive = [pipeline, tagger.nlp.meta, sentences.offsets.tolist(), sentences.forms.to_list()]
-    file = work and work / f"tags/{hashlib.sha256(repr(decisive).encode()).hexdigest()}.json"
-    if file and file.is_file():
+    file = work / f"tags/{hashlib.sha256(repr(decisive).encode()).hexdigest()}.json"
+    if file.is_file():
         log.info("Resuming: %s sentences are already tagged.", f"{len(sentences):,}")
         return Coded.of(json.loads(file.read()))
     tags = spacy.provided(tagger.annotate(sentences).tags, "tags", pipeline)
-    if file:
-        file.write(json.dumps(tags.to_list()).encode())
+    file.write(json.dumps(tags.to_list()).encode())
     return tags
 
 

@@ -18,6 +18,8 @@ from parsers_adapters.strings import Coded, padded
 LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 BLANK_LINE = re.compile(rb"(?:\r?\n|\r(?!\n))[ \t]*(?:\r?\n|\r(?=[^\n]))")
 
+QUOTED_CELL = r'"[^"]*(""[^"]*)+"'  # how a spreadsheet saves a cell that has a quotation mark
+
 
 class BadRecord(Exception):
     """Its arguments are a line of the chunk, counted from 0, and the cause."""

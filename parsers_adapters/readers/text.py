@@ -4,14 +4,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parsers_adapters.readers.chunk import Chunk, Fields, Format, mostly
+from parsers_adapters.readers.chunk import QUOTED_CELL, Chunk, Fields, Format, mostly
 from parsers_adapters.sentences import Sentences
 from parsers_adapters.strings import buffers, matches
 from parsers_adapters.tokenizers import tokenize
 
 # Rows of a table, whose ids and labels would pass for words: tabs, `7;...`, `a,b,7`, `a b 7`, JSON, XML.
 TABULAR = r'\S[^\t]*\t+\S|"?\d+"?[,;|][^\d\s]|[^\s,;|]+([,;|])\S+\1"?\d+"?$|\S+ +\(\S*@\S*\)|\[?\s*\{\s*"|\s*<.*>\s*$'
-QUOTED_CELL = r'^"[^"]*(""[^"]*)+"\s*$'  # how a spreadsheet saves a sentence that has a quotation mark
 
 
 def read_text(chunk: Chunk) -> Sentences:
@@ -26,7 +25,7 @@ def read_leipzig(chunk: Chunk) -> Sentences:
     good = matches(lines, r"^ *\d+ *\t")
     chunk.reject(fields.lines[~good], "expected a number, a tab and a sentence")
     sentences = pc.replace_substring_regex(lines.filter(good), r"^ *\d+ *\t", "", max_replacements=1)
-    if (quoted := matches(sentences, QUOTED_CELL)).any():
+    if (quoted := matches(sentences, rf"^{QUOTED_CELL}\s*$")).any():
         inner = pc.replace_substring_regex(sentences.filter(quoted), r'^"(.*)"(\s*)$', r"\1\2")
         sentences = pc.replace_with_mask(sentences, pa.array(quoted), pc.replace_substring(inner, '""', '"'))
     data, offsets = buffers(sentences)

@@ -158,7 +158,7 @@ def test_vectors_against_a_dense_svd(most, tmp_path, monkeypatch):
     assert len(found) > 2 * FITTED_TERMS
     pooled, crowding = naive_profiles(sentences, found, most)
     errors = [abs(math.log2(found[term]["distinctness"] / evidence[term]) / -8 - crowding[term]) for term in found]
-    assert np.quantile(errors, 0.95) < 0.005
+    assert np.quantile(errors, 0.95) < 0.005 and max(errors) < 0.02
     for view, expected in pooled.items():
         ours = unit(np.array([vector(found[term], view) for term in found]))
         theirs = unit(np.array([expected[term] for term in found]))
@@ -178,6 +178,10 @@ def test_neighbors_against_the_definition(seed, tmp_path, monkeypatch):
     }
     model = build(sentences, tmp_path, partitions=rng.choice([1, 4]), task_memory=rng.choice([1, None]), **options)
     naive.assert_same(tmp_path / "m", naive_neighbors(sentences, profiles(model), candidates, **options))
+    evidence = naive_evidence(sentences, **options)
+    for term, row in profiles(model).items():  # what is left of d is the crowding, a cosine of three decimals
+        steps = math.log2(row["distinctness"] / evidence[term]) / -8 * 1000
+        assert steps == pytest.approx(round(steps), abs=1e-6)
     for term in model.terms()[::20]:
         assert all(model.similarity(term, other) == pytest.approx(score) for other, score in model.similar(term))
 
