@@ -137,10 +137,15 @@ class Parsing:
         line, cause = error.args
         if line is None or piece.input.is_table or piece.input.layout.extract:
             return _at_line(piece.input, None, cause)
-        before = lines_before(piece.input, piece.start) if piece.line is None else piece.line
-        return _at_line(piece.input, before + line, cause)
+        if piece.line is not None:
+            return _at_line(piece.input, piece.line + line, cause)
+        if piece.input.location and piece.input.location.system is None:  # only Spark can open it, to count lines
+            return _at_line(piece.input, line, cause, after_bytes=piece.start)
+        return _at_line(piece.input, lines_before(piece.input, piece.start) + line, cause)
 
 
-def _at_line(input: Input, line: int | None, cause: str) -> DtError:
+def _at_line(input: Input, line: int | None, cause: str, after_bytes: int = 0) -> DtError:
     where = "" if line is None else f", line {line + 1}"
+    if after_bytes:
+        where += f" after its first {after_bytes} bytes"
     return DtError(f"{input.name}{where}: {cause}. To skip such records, pass --skip-bad.")

@@ -58,6 +58,12 @@ class Input:
     def is_table(self) -> bool:
         return self.format in TABLE_FORMATS
 
+    @property
+    def is_cut_by_bytes(self) -> bool:
+        """Whether reading can start in the middle of the file, at the next of its layout's boundaries."""
+        is_packed = self.archive or self.compression
+        return not (is_packed or self.is_table or self.layout.extract) and self.encoding == "utf-8"
+
 
 def find_inputs(
     paths: Iterable[PathLike | Location], settings: ReadSettings, skip: Skip = lambda *_: False

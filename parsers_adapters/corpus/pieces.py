@@ -1,7 +1,7 @@
 """Cutting inputs into pieces that tasks read independently, and reading them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -28,16 +28,15 @@ TABLE_ROWS = 8192
 def cut(input: Input, settings: ReadSettings) -> list[Piece]:
     """What can only be read from its start, such as compressed text or XML, stays one piece until `load`."""
     assert input.location is not None
-    if input.archive or input.compression or input.format == "arrow":
-        return [Piece(input, input.size)]
-    if input.format == "parquet":
+    if input.is_cut_by_bytes:
+        step = _piece_bytes(input)
+        starts = range(0, input.size, step)
+        return [Piece(input, min(step, input.size - start), start, start + step) for start in starts]
+    if input.format == "parquet" and not (input.archive or input.compression):
         with reading(input.name), pq.ParquetFile(input.location.open()) as file:
             groups = file.num_row_groups
         return [Piece(input, input.size // groups, group, group + 1) for group in range(groups)]
-    if input.layout.extract or input.encoding != "utf-8":
-        return [Piece(input, input.size)]
-    step = _piece_bytes(input)
-    return [Piece(input, min(step, input.size - start), start, start + step) for start in range(0, input.size, step)]
+    return [Piece(input, input.size)]
 
 
 def cut_all(inputs: Iterable[Input], settings: ReadSettings) -> list[Piece]:
@@ -131,6 +130,14 @@ def load(piece: Piece, settings: ReadSettings) -> Iterator[Piece]:
             start = boundary_after(input, file, piece.start, 2 * (piece.end - piece.start))
             if start is not None and (end := boundary_after(input, file, piece.end)):
                 yield replace(piece, start=start, content=file.read_at(end - start, start))
+
+
+def load_range(input: Input, start: int, read: Callable[[int], bytes]) -> Iterator[Piece]:
+    """Whole records from byte `start` of a file that is cut by bytes, where the task cannot open the file itself."""
+    knows_lines = start == 0
+    for block, line in stream_blocks(input, read, _piece_bytes(input)):
+        yield Piece(input, len(block), start, content=block, line=line if knows_lines else None)
+        start += len(block)
 
 
 def load_file(inputs: Sequence[Input], file: Any, settings: ReadSettings) -> Iterator[Piece]:
