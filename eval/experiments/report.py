@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import cycle, product
-from typing import Any
+from dataclasses import dataclass
+from itertools import chain, cycle, product
+from typing import Any, NamedTuple
 
 from eval.experiments import REPORT, plots
 from eval.experiments.grid import Cell, Grid
@@ -15,9 +15,17 @@ from eval.tables import figure, to_csv, to_markdown
 from parsers_adapters.base.storage import Location
 
 MEASURES = {"path": "path score", "close": "close"}
-BETTER, LEFT_OUT, CAPPED = "†", "*", "‡"
+BETTER, LEFT_OUT, CAPPED, STAND_IN = "†", "*", "‡", "§"
 
 Line = tuple[str, tuple[str, ...]]  # a table's row: a setup and its sources
+
+
+class Table(NamedTuple):
+    stem: str  # of its files
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    labels: int = 1  # the columns of text
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,8 @@ class Results:
     wordnet: str
     scores: dict[Cell, dict[str, PathScores]]
     control: dict[str, PathScores]
-    attachment: list[dict[str, Any]] = field(default_factory=list)
+    attachment: list[dict[str, Any]]
+    stand_ins: dict[Cell, dict[str, str]]  # what ran in the place of a source
 
     def baseline(self, cell: Cell) -> dict[str, PathScores] | None:
         """The baseline source's scores on the text that the cell's model was built on."""
@@ -39,17 +48,13 @@ class Results:
     def rows(self) -> Iterator[dict[str, Any]]:
         for cell, lists in self.scores.items():
             baseline = self.baseline(cell)
+            row = {"corpus": self.name, "model": cell.label, "setup": cell.setup, "size": cell.size}
+            note = {"note": " ".join(_said(self.stand_ins.get(cell, {}))) or None}
             for name, scores in lists.items():
-                row = {"corpus": self.name, "model": cell.label, "setup": cell.setup, "size": cell.size}
-                yield row | {"targets": name} | scores.summary(baseline[name] if baseline else None)
+                yield row | {"targets": name} | scores.summary(baseline[name] if baseline else None) | note
+        row = {"corpus": self.name, "model": CONTROL, "setup": None, "size": None}
         for name, scores in self.control.items():
-            yield {
-                "corpus": self.name,
-                "model": CONTROL,
-                "setup": None,
-                "size": None,
-                "targets": name,
-            } | scores.summary()
+            yield row | {"targets": name} | scores.summary() | {"note": None}
 
     def file(self, stem: str, suffix: str) -> str:
         return f"{stem}-{self.name}.{suffix}" if self.name else f"{stem}.{suffix}"
@@ -88,37 +93,35 @@ def _flat(row: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _tables(results: Results) -> Iterator[tuple[str, str, list[str], list[list[str]], int]]:
-    """Each table's file name, title, header, rows and number of columns of text."""
+def _tables(results: Results) -> Iterator[Table]:
     grid = results.grid
     if results.attachment:
-        yield "attachment", "Attachment (as the paper's Table 1)", *_attachment_table(results.attachment), 1
+        yield _attachment_table(results.attachment)
     singles = [("A", (source,)) for source in grid.sources] + [("B", (source,)) for source in grid.setup_b]
-    parts = dict.fromkeys([grid.baseline, *(source for sources in grid.combinations for source in sources)])
-    combined = [("A", tuple(sources)) for sources in (*([source] for source in parts), *grid.combinations)]
+    parts = dict.fromkeys([grid.baseline, *chain(*grid.combinations)])
+    combined: list[Line] = [("A", (source,)) for source in parts]
+    combined += [("A", tuple(sources)) for sources in grid.combinations]
     for measure, title in MEASURES.items():
         suffix, paper = ("", " (as the paper's Tables {} and {})") if measure == "path" else (f"-{measure}", "")
         header, rows = _table(results, measure, singles, grid.sizes)
-        yield f"sources{suffix}", f"Sources: {title}{paper.format(2, 3)}", header, rows, 2
+        yield Table(f"sources{suffix}", f"Sources: {title}{paper.format(2, 3)}", header, rows, labels=2)
         if grid.combinations:
             header, rows = _table(results, measure, combined, grid.combination_sizes)
             heading = f"Combinations: {title}{paper.format(4, 5)}"
-            yield f"combinations{suffix}", heading, header[1:], [row[1:] for row in rows], 1
+            yield Table(f"combinations{suffix}", heading, header[1:], [row[1:] for row in rows])
 
 
-def _attachment_table(rows: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
-    found = {(row["parser"], row["length"]): row for row in rows}
-    columns = list(product(dict.fromkeys(row["length"] for row in rows), ("directed", "undirected", "ned")))
+def _attachment_table(scores: list[dict[str, Any]]) -> Table:
+    found = {(row["parser"], row["length"]): row for row in scores}
+    columns = list(product(dict.fromkeys(row["length"] for row in scores), ("directed", "undirected", "ned")))
     header = ["parser", "trained on", *(f"{measure}, {length.replace('<=', '≤ ')}" for length, measure in columns)]
-    return header, [
-        [
-            parser,
-            size_name(row["training"]) if row.get("training") else "",
-            *(figure(100 * found[parser, length][measure], 1) for length, measure in columns),
-        ]
-        for (parser, each), row in found.items()
-        if each == "all"
-    ]
+    rows = []
+    for row in scores:
+        if row["length"] == "all":
+            parser, training = row["parser"], size_name(row["training"]) if row.get("training") else ""
+            figures = [figure(100 * found[parser, length][measure], 1) for length, measure in columns]
+            rows.append([parser + STAND_IN * bool(row["ran_as"]), training, *figures])
+    return Table("attachment", "Attachment (as the paper's Table 1)", header, rows)
 
 
 def _table(
@@ -126,14 +129,10 @@ def _table(
 ) -> tuple[list[str], list[list[str]]]:
     columns = list(product(sizes, results.control))
     header = ["setup", "source", *(f"{size_name(size)} {_short(results, name)}" for size, name in columns)]
-    rows = [
-        [
-            setup,
-            " & ".join(sources),
-            *(_entry(results, Cell(setup, sources, size), name, measure) for size, name in columns),
-        ]
-        for setup, sources in lines
-    ]
+    rows = []
+    for setup, sources in lines:
+        entries = [_entry(results, Cell(setup, sources, size), name, measure) for size, name in columns]
+        rows.append([setup, " & ".join(sources), *entries])
     control = (figure(getattr(results.control[name], measure).mean()) for _, name in columns)
     return header, [*rows, ["", CONTROL, *control]]
 
@@ -147,12 +146,16 @@ def _entry(results: Results, cell: Cell, targets: str, measure: str) -> str:
         p = paired_t_test(values, others)
         marks = BETTER * bool(p is not None and p < SIGNIFICANT and values.mean() > others.mean())
     capped = any(results.grid.training_size(source, cell.size) < cell.size for source in cell.sources)
-    return figure(values.mean()) + marks + CAPPED * capped
+    return figure(values.mean()) + marks + CAPPED * capped + STAND_IN * (cell in results.stand_ins)
 
 
 def _short(results: Results, targets: str) -> str:
     """`en-rare` is just `rare` in the tables of the corpus `en`."""
     return targets.removeprefix(f"{results.name}-")
+
+
+def _said(stand_ins: dict[str, str]) -> list[str]:
+    return [f"{source} ran as {other}." for source, other in stand_ins.items()]
 
 
 def _legend(results: Results) -> str:
@@ -164,6 +167,7 @@ def _legend(results: Results) -> str:
         f"{source} on {size_name(size)}" for source, size in grid.max_training.items() if size < grid.sizes[-1]
     ]:
         lines.append(f"{CAPPED} Trained on fewer sentences: {', '.join(caps)}.")
+    lines += sorted({f"{STAND_IN} {said}" for found in results.stand_ins.values() for said in _said(found)})
     if grid.setup_b:
         largest = size_name(grid.sizes[-1])
         lines.append(f"Setup A trains and builds on the column's size. Setup B trains on it, and builds on {largest}.")

@@ -28,6 +28,8 @@ from parsers_adapters.base.storage import Location
 from parsers_adapters.corpus.inputs import find_inputs
 from parsers_adapters.corpus.settings import ReadSettings
 from parsers_adapters.parsers import PARSERS
+from parsers_adapters.parsers.annotator import given_models
+from parsers_adapters.parsers.models import read_manifest
 from parsers_adapters.parsers.settings import ArcSettings
 
 log = logging.getLogger("dt")
@@ -64,7 +66,8 @@ class Runner:
             log.info("[%s] %s", f"{self.name} {number}/{len(cells)}".strip(), cell)
             scores[cell] = self._score(cell)
         control, attachment = score_control(self.targets, self.wordnet), self._attachment() if self.treebank else []
-        return Results(self.name, self.grid, self.wordnet.name, scores, control, attachment)
+        stand_ins = {cell: found for cell in cells if (found := self._stand_ins(cell))}
+        return Results(self.name, self.grid, self.wordnet.name, scores, control, attachment, stand_ins)
 
     @cached_property
     def targets(self) -> Targets:
@@ -112,7 +115,10 @@ class Runner:
         """Where a job runs never changes its result, so those options are left out."""
         options = self.grid.options(source)
         decisive = {key: options[key] for key in options.keys() - _only(options, RunSettings).keys()}
-        return digest(decisive, self.given[source], training and self._stamp(training), self.grid.train.get(source))
+        recipe = [decisive, self.given[source], training and self._stamp(training), self.grid.train.get(source)]
+        if training and self.grid.feature(source) == "udp":
+            recipe.append(list(self.stamps.values()))  # it searches the whole corpus
+        return digest(*recipe)
 
     def _stamp(self, size: int) -> list[str]:
         """Of the files in a sample only, so that a corpus may grow. A copied start has its digest in its name."""
@@ -136,8 +142,21 @@ class Runner:
         file = self.output / f"parsers/{source}-{size_name(training)}-{self._recipe(source, training)}.npz"
         if not file.is_file():
             parser, own = self.grid.feature(source), self.grid.train.get(source)
-            train(parser, self.samples[training], file.name, own, **_only(options, TrainJobSettings))
+            whole = self.grid.corpus if parser == "udp" else []
+            settings = _only(options, TrainJobSettings)
+            train(parser, self.samples[training], file.name, own, reducibility_from=whole, **settings)
         return options | {"parser_model": [file.name]}
+
+    def _stand_ins(self, cell: Cell) -> dict[str, str]:
+        """What ran in the place of those of the cell's parsers that had too little text."""
+        found = {}
+        for source in cell.sources:
+            if self.grid.feature(source) == "udp":
+                options = self._options(source, self._sizes(cell._replace(sources=(source,)))[1])
+                file = given_models(ArcSettings(**_only(options, ArcSettings)))["udp"]
+                if ran_as := read_manifest(file).get("ran_as"):
+                    found[source] = ran_as
+        return found
 
     def _attachment(self) -> list[dict[str, Any]]:
         """The paper's Table 1. Each parser is the one with the most training in the grid."""
@@ -148,7 +167,7 @@ class Runner:
             parser = source if self.grid.feature(source) == "deps" else self.grid.feature(source)
             if len(cell.sources) == 1 and parser in PARSERS and (source, "all") not in rows:
                 for row in self._attach(source, parser, self._sizes(cell)[1]):
-                    rows[row["parser"], row["length"]] = row
+                    rows[row["parser"], row["length"]] = row | {"ran_as": self._stand_ins(cell).get(row["parser"])}
         order = {source: place for place, source in enumerate(self.grid.sources)}
         return sorted(rows.values(), key=lambda row: order.get(row["parser"], len(order)))
 

@@ -20,7 +20,7 @@ from parsers_adapters.parsers.collapsing import collapse
 from parsers_adapters.parsers.random import Random
 from parsers_adapters.parsers.settings import ArcSettings
 from parsers_adapters.parsers.splitting import WORD, split
-from parsers_adapters.parsers.training import train
+from parsers_adapters.parsers.training import Training
 
 _loading = threading.Lock()
 
@@ -34,6 +34,7 @@ class Annotator:
     settings: ArcSettings
     pipeline: str | None
     files: dict[str, Location]  # the trained parsers
+    stand_ins: dict[str, str]  # what runs in the place of a parser that had too little text to learn from
     run: str = field(default_factory=lambda: os.urandom(8).hex())  # workers outlive a run, and paths are reused
 
     @classmethod
@@ -45,13 +46,17 @@ class Annotator:
         if "spacy" in names:
             spacy.required(pipeline, "The parser spacy needs a language")
         files = {name: work / f"parsers/{name}.npz" for name in names if name != "deps" and PARSERS[name].sample}
+        stand_ins = {}
         for name, file in files.items():
             if name in given:
                 file.write(given[name].read())
             elif not file.is_file():  # or a killed run has trained it
-                parser, _ = train(name, corpus, settings, settings.train_sentences or PARSERS[name].sample, {}, work)
-                models.save(file, name, parser)
-        return cls(tuple(names), tuple(needs), settings, pipeline, files)
+                size = settings.train_sentences or PARSERS[name].sample
+                parser, facts = Training(name, settings, {}, work).run(corpus, size)
+                models.save(file, name, parser, **facts)
+            if ran_as := models.read_manifest(file).get("ran_as"):
+                stand_ins[name] = ran_as
+        return cls(tuple(names), tuple(needs), settings, pipeline, files, stand_ins)
 
     def __call__(self, sentences: Sentences, dropped: Counter[str]) -> tuple[Sentences, dict[str, Arcs]]:
         """The same tokens, with tags and lemmas where needed, and the arcs for each name."""
@@ -91,6 +96,8 @@ class Annotator:
             unparsed[owners(sentences.offsets)[arcs.dependents]] = False
             if unparsed.any():
                 dropped[f"sentences that {name} left unparsed"] += int(unparsed.sum())
+            if name in self.stand_ins:
+                dropped[f"sentences that {name} parsed as {self.stand_ins[name]}"] += len(sentences)
         return sentences, found
 
 

@@ -80,19 +80,26 @@ def numbered(tags: Coded, names: Sequence[str]) -> Ints:
     return np.asarray(tags.lookup(lambda tag: index.get(tag, -1), np.int64))
 
 
+def known_tags(sentences: Sentences, names: list[str]) -> Ints:
+    """Each token's index among the tags that a parser was trained on, or -1. Another tag set is refused."""
+    tags = tags_of(sentences)
+    numbers = numbered(tags, names)
+    known, words = numbers >= 0, is_word(tags)
+    if words.sum() >= 100 and known.sum() < words.sum() / 3:
+        met = ", ".join(tags[words & ~known].compact().values.to_pylist()[:5])
+        raise DtError(
+            f"The text has tags such as {met}, but the parser was trained on {', '.join(names[:5])} and the like. "
+            "Train it on text with the same tag set."
+        )
+    return numbers
+
+
 class Parsing:
     """A batch as a trained parser sees it. Tokens with a tag that it has never met are set aside like punctuation."""
 
     def __init__(self, sentences: Sentences, names: list[str]) -> None:
-        tags = tags_of(sentences)
-        numbers = numbered(tags, names)
-        known, words = numbers >= 0, is_word(tags)
-        if words.sum() >= 100 and known.sum() < words.sum() / 3:
-            met = ", ".join(tags[words & ~known].compact().values.to_pylist()[:5])
-            raise DtError(
-                f"The text has tags such as {met}, but the parser was trained on {', '.join(names[:5])} and the like. "
-                "Train it on text with the same tag set."
-            )
+        numbers = known_tags(sentences, names)
+        known = numbers >= 0
         self.offsets = sentences.offsets
         self.tokens = np.flatnonzero(known)
         self.words = Tagged(names, numbers[known], kept_offsets(sentences.offsets, known))

@@ -1,6 +1,8 @@
 """The DMV with stop probabilities from reducibility, trained by Gibbs sampling; after Mareček and Straka (2013)."""
 
-from typing import NamedTuple, Self
+import logging
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from tqdm import trange
@@ -9,8 +11,19 @@ from parsers_adapters.base.arrays import Floats, Ints
 from parsers_adapters.base.kernels import kernel
 from parsers_adapters.parsers.base import Corpus
 from parsers_adapters.parsers.dmv import EMPTY, HEAD, SUM, DmvParser, Grammar, descend, inside
-from parsers_adapters.parsers.reducibility import MEAN_STOP, stop_estimates
+from parsers_adapters.parsers.reducibility import (
+    FEWEST_RUNS,
+    MEAN_STOP,
+    WholeCorpus,
+    search,
+    stop_estimates,
+    tag_shares,
+)
 from parsers_adapters.parsers.tagged import ROOT, Tagged, require
+
+log = logging.getLogger("dt")
+
+PLAIN = "a plain DMV, without reducibility"
 
 # Dependents come from the inside out. After each, the head stops or continues, given the outermost word so far.
 # In the chart's terms, a half of valence 0 is one that stopped, and one of valence 1 continued.
@@ -24,11 +37,15 @@ class Prior(NamedTuple):
     stop_alpha: float
 
 
+@dataclass(frozen=True)
 class Udp(DmvParser):
+    facts: dict[str, Any] = field(default_factory=dict)  # of the training, for the manifest
+
     @classmethod
     def train(
         cls,
         corpus: Corpus,
+        whole: WholeCorpus | None = None,
         *,
         seed: int = 0,
         max_length: int = 25,
@@ -41,14 +58,23 @@ class Udp(DmvParser):
     ) -> Self:
         """The model is the mean of the counts over the second half of the iterations.
 
-        Trees are sampled for at most `max_sentences`; reducibility, which needs far more text, uses all of it.
+        Trees are sampled for at most `max_sentences` of `corpus`. Reducibility needs far more text, and takes `whole`.
         """
         require(min(iterations, max_sentences) >= 1, "iterations or max_sentences", "at least 1")
         seed %= 2**64
         require(0 <= beta <= 1, "beta", "from 0 to 1")
         require(0 < child_alpha < np.inf and 0 < stop_alpha < np.inf, "child_alpha or stop_alpha", "above 0")
         words = Tagged.for_training(corpus, max_length).sample(max_sentences, seed)
-        stops = stop_estimates(corpus, words.names, shortest_reducible)
+        found = search(whole or WholeCorpus(corpus), words.names, shortest_reducible)
+        facts: dict[str, Any] = {"reducibility": {"sentences": found.sentences, "phrases": len(found.edges)}}
+        summary = f"udp found {len(found.edges):,} reducible phrases in {found.sentences:,} sentences."
+        if beta and len(found.edges) >= FEWEST_RUNS:
+            log.info(summary)
+            stops = stop_estimates(found, tag_shares(corpus, words.names))
+        else:
+            needs = f"{FEWEST_RUNS}, which takes about a million sentences" if beta else "a beta above 0"
+            log.warning("%s It needs %s, so it runs as %s.", summary, needs, PLAIN)
+            stops, facts["ran_as"] = np.full((2, len(words.names)), MEAN_STOP), PLAIN
         sampler = Sampler(words, Prior(stops, float(beta), float(child_alpha), float(stop_alpha)), seed)
         mean = Grammar.filled(0, len(words.names), 2)
         for iteration in trange(iterations, desc="udp", disable=None, leave=False):
@@ -58,7 +84,7 @@ class Udp(DmvParser):
                     total += counts / (iterations - iterations // 2)
         for tag in range(len(words.names)):
             estimate(mean, sampler.prior, tag, sampler.grammar)
-        return cls(words.names, sampler.grammar)
+        return cls(words.names, sampler.grammar, facts)
 
 
 class Sampler:

@@ -11,6 +11,7 @@ from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import Location
 from parsers_adapters.corpus.pieces import read_sentences
 from parsers_adapters.parsers.models import read_manifest
+from tests.parsers_adapters.parsers.test_reducibility import reducible_corpus
 
 FILE = """
 corpus = "corpus.txt"
@@ -46,7 +47,7 @@ def table(path):
 def test_a_merged_cell_equals_a_direct_build(file, tmp_path, wordnet, builds, run_dt):
     out = tmp_path / "out"
     report = run_dt("experiment", file, "-o", out)
-    assert [each["features"] for each in builds] == ["trigram", "trigram", "bigram"]
+    assert [options["features"] for options in builds] == ["trigram", "trigram", "bigram"]
     (tmp_path / "2k.txt").write_bytes(b"".join((tmp_path / "corpus.txt").read_bytes().splitlines(True)[:2000]))
     targets = (tmp_path / "targets.txt").read_text().split()
     direct = score_model(dt.build(tmp_path / "2k.txt", tmp_path / "direct"), {"t": targets}, wordnet)["t"]
@@ -130,7 +131,7 @@ def test_first_sentences(tmp_path, monkeypatch, size, record):
     (tmp_path / "a.gz").write_bytes(gzip.compress("".join(map(record.format, range(300))).encode()))
     (tmp_path / "b").write_bytes("".join(map(record.format, range(300, 600))).encode())
     files = first_sentences([str(tmp_path / "a.gz"), str(tmp_path / "b")], size, Location.of(tmp_path / "samples"))
-    assert [int(each[1]) for batch in read_sentences(files) for each in batch.to_lists()] == list(range(size))
+    assert [int(row[1]) for batch in read_sentences(files) for row in batch.to_lists()] == list(range(size))
 
 
 def test_setups_a_and_b_and_attachment_on_a_parsed_corpus(file, tmp_path, shared, builds):
@@ -150,11 +151,24 @@ def test_setups_a_and_b_and_attachment_on_a_parsed_corpus(file, tmp_path, shared
     )
     rows = run_experiment(file, tmp_path / "out")
     # Setup B with 400 sentences of training is the same model as setup A at 800, whose training is capped.
-    trained = [read_manifest(Location.of(each["parser_model"][0])) for each in builds if "parser_model" in each]
-    assert [each["inputs"][0].rpartition("/")[2][:3] for each in trained] == ["200", "400", "400", "200"]
+    trained = [read_manifest(Location.of(build["parser_model"][0])) for build in builds if "parser_model" in build]
+    assert [manifest["inputs"][0].rpartition("/")[2][:3] for manifest in trained] == ["200", "400", "400", "200"]
     scores = {(row["setup"], row["size"]): row["path"] for row in rows if row["model"] == "sogaard"}
     assert scores["B", 400] == scores["A", 800] and scores["B", 200] > scores["A", 200]
     _, gold, a, b, _ = table(tmp_path / "out/sources.csv")
     assert (gold[3], a[4][-1], b[4]) == ("*", "‡", "*")
     parsers = [row[:2] for row in table(tmp_path / "out/attachment.csv")[1:]]
     assert parsers == [["sogaard", "400"], ["left-branching", ""], ["right-branching", ""]]
+
+
+@pytest.mark.parametrize(("pairs", "mark"), [(60, ""), (40, "§")])
+def test_udp_searches_the_corpus_past_the_largest_size_and_the_tables_say_what_ran(file, tmp_path, pairs, mark):
+    (tmp_path / "corpus.txt").write_text(reducible_corpus(pairs))
+    grid = ["sizes = [20, 40]", "sources = ['udp']", "setup_b = ['udp']", "combinations = []", "skip = []"]
+    own = "train.udp = {iterations = 2}"
+    rows = run_experiment(file, tmp_path / "out", changes=[*grid, own, "treebank = 'corpus.txt'"])
+    _, a, b, _ = table(tmp_path / "out/sources.csv")
+    assert [entry.lstrip("0.123456789†") for entry in a[2:] + b[2:]] == [mark] * 4
+    assert table(tmp_path / "out/attachment.csv")[1][0] == f"udp{mark}"
+    assert ("§ udp ran as a plain DMV" in (tmp_path / "out/report.md").read_text("utf-8")) == bool(mark)
+    assert bool(rows[0]["note"]) == bool(mark)

@@ -14,9 +14,10 @@ from parsers_adapters.corpus.sentences import Arcs, Sentences
 from parsers_adapters.corpus.tokenizers import tokenize
 from parsers_adapters.parsers import models, spacy
 from parsers_adapters.parsers.random import Random
+from parsers_adapters.parsers.sampling import sample
 from parsers_adapters.parsers.sogaard import Sogaard
 from parsers_adapters.parsers.splitting import split
-from parsers_adapters.parsers.training import own_settings, sample
+from parsers_adapters.parsers.training import own_settings
 
 
 def text(*lines):
@@ -59,7 +60,7 @@ def test_a_sample_depends_on_the_sentences_alone():
 
     def drawn(rows, batch, seed=0):
         batches = (Sentences.of(rows[start : start + batch]) for start in range(0, len(rows), batch))
-        return [row for each in sample(batches, 100, seed) for row in each.to_lists()]
+        return [row for chosen in sample(batches, 100, seed) for row in chosen.to_lists()]
 
     first = drawn(rows, 1000)
     assert len({row[0] for row in first}) == 100

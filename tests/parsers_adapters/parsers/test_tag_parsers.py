@@ -17,7 +17,6 @@ from parsers_adapters.corpus.sentences import Sentences
 from parsers_adapters.parsers.bisk import Bisk
 from parsers_adapters.parsers.gillenwater import Gillenwater
 from parsers_adapters.parsers.random import Random
-from parsers_adapters.parsers.reducibility import reducible_runs, stop_estimates
 from parsers_adapters.parsers.tagged import is_word
 from parsers_adapters.parsers.udp import Udp
 
@@ -125,27 +124,6 @@ def test_what_counts_as_punctuation():
     marks, words = "PUNCT . , : `` '' -LRB- HYPH $. $, $( $*LRB*", "NOUN SYM $ # PRP$ X"
     assert not is_word(Coded.of(marks.split())).any()
     assert is_word(Coded.of(words.split())).all()
-
-
-def test_reducible_runs():
-    rows = ["abcde", "abde", "ae", "bcde", "xy", "x", "abcdefg"]
-    forms = np.array([ord(letter) for letter in "".join(rows)], np.int32)
-    runs = reducible_runs(forms, [len(row) for row in rows], 5)
-    assert ["".join(map(chr, forms[first : last + 1])) for first, last in runs] == ["a", "c", "bcd", "fg"]
-
-
-def test_words_that_can_be_left_out_stop_most(caplog):
-    pairs = [(f"n{i} v{i} .", f"big n{i} v{i} !") for i in range(60)]
-    sentences = Sentences.of(row.split() for pair in pairs for row in pair)
-    sentences = replace(sentences, tags=batch(["NOUN VERB PUNCT", "ADJ NOUN VERB PUNCT"] * 60).tags)
-    stops = stop_estimates(lambda: iter([sentences]), ["ADJ", "NOUN", "VERB"], 3)
-    odds = stops / (1 - stops)
-    assert odds[:, 0] / odds[:, 1] == pytest.approx([(60.2 / 60) / (0.2 / 120)] * 2)
-    assert np.average(stops.mean(0), weights=[1, 2, 2]) == pytest.approx(2 / 3)
-    assert not caplog.text
-
-    assert (stop_estimates(lambda: iter([sentences]), ["ADJ", "NOUN", "VERB"], 10) == 2 / 3).all()
-    assert "0 reducible phrases" in caplog.text
 
 
 def test_udp_follows_its_seed():
