@@ -34,7 +34,7 @@ class Annotator:
     settings: ArcSettings
     pipeline: str | None
     files: dict[str, Location]  # the trained parsers
-    stand_ins: dict[str, str]  # what runs in the place of a parser that had too little text to learn from
+    stand_ins: dict[str, str] = field(default_factory=dict)  # what runs for a parser that had too little text
     run: str = field(default_factory=lambda: os.urandom(8).hex())  # workers outlive a run, and paths are reused
 
     @classmethod

@@ -86,7 +86,7 @@ class Known:
 
     def __init__(self, batches: Iterator[Sentences], shortest: int) -> None:
         self.sentences = self.words = 0
-        kept = [np.empty(0, np.uint64)]
+        kept: list[Ints] = [np.empty(0, np.uint64)]
         for batch in batches:
             hashed = Hashed(batch)
             self.sentences += len(batch)
