@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from dt.construction.reranking.batches import Batch, dots, to_bytes, unit
-from dt.construction.stages.matrix import places
 from dt.construction.svd import product
 from dt.models import formula
 from parsers_adapters.base.arrays import Ints, count_rows, run_starts
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.strings import Strings
 
 SHORTEST_STEM = 3

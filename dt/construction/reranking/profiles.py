@@ -9,11 +9,12 @@ import pyarrow as pa
 from dt.construction.reranking.batches import Batch
 from dt.construction.reranking.kin import with_kin
 from dt.construction.reranking.proposals import NEAREST, nearest, rhyme_columns, rhymes, sketches
-from dt.construction.stages.matrix import places, precedence
+from dt.construction.stages.matrix import precedence
 from dt.models import formula
 from dt.store import tables
 from dt.store.draft import Draft
 from parsers_adapters.base.arrays import Floats, Ints
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.strings import Strings, strings
 from parsers_adapters.terms import caseless, word_of
 

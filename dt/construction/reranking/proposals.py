@@ -1,5 +1,6 @@
 """Candidates that the overlap may miss, since a rare term has few features: frequent terms near in use or spelling."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,7 +29,7 @@ def nearest(own: Ints, pool: Ints, selves: Ints) -> tuple[Ints, Floats]:
 
     `selves` has each term's own row in the pool, or -1. All sums are whole and below 2**24, so they are exact.
     """
-    groups = -(-len(pool) // BUCKETS)
+    groups = math.ceil(len(pool) / BUCKETS)
     padded = np.zeros((groups * BUCKETS, pool.shape[1] + 1), np.float32)
     padded[: len(pool), :-1] = pool.astype(np.float32) * groups
     padded[:, -1] = np.arange(len(padded))[::-1] // BUCKETS  # so a product also tells its group, and earlier ones win

@@ -1,4 +1,4 @@
-"""Steps 5 and 6 of a reranked build: join the overlap's candidates and the proposals, score them, and keep the best."""
+"""The last stage of reranking: join the overlap's candidates and the proposals, score them, and keep the best."""
 
 from dataclasses import dataclass, replace
 
@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from dt.construction.reranking.batches import Batch, dots
-from dt.construction.stages.matrix import places
 from dt.construction.stages.overlap import Asked, Overlap, write_neighbors
 from dt.engines.routing import Splitter, route
 from dt.models import formula
 from parsers_adapters.base.arrays import Floats, Ints, offsets_of, owners, positions, run_starts, sort_rows
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.strings import Coded
 
 CANDIDATES = 400  # by overlap

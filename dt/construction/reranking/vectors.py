@@ -6,26 +6,27 @@ Only finding those directions runs on the driver, and the constants here bound i
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from dt.construction import svd
 from dt.construction.reranking.batches import Batch, to_bytes
-from dt.construction.stages.matrix import Matrix, kept_file, places, precedence
+from dt.construction.stages.matrix import Matrix, kept_file
 from dt.construction.stages.significance import significance
 from dt.construction.windows import Occurrences, SendWindows, Windows, load_rows, save_rows
 from dt.engines import Sent
 from dt.engines.job import Job
 from dt.engines.resources import cores
 from dt.engines.routing import Tally
+from dt.lexicon.frequencies import frequent_terms
 from dt.lexicon.text.tokens import TokenSource
 from dt.store import tables
 from dt.store.draft import Draft
 from parsers_adapters.base.arrays import Ints, owners
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Strings
 
@@ -61,7 +62,8 @@ VIEWS = (
 def write_vectors(job: Job, parts: int, text: Sequence[TokenSource]) -> None:
     """Save the batches `raw/PART`, with a row for each term that keeps a feature."""
     engine, draft = job.engine, job.draft
-    frequent = most_frequent(draft, parts)
+    terms = tables.TermTable([draft.file("terms", part) for part in range(parts)])
+    frequent = frequent_terms(terms, least=1, most=CONTEXT_WORDS)
     sender = SendWindows(frequent.terms, max(view.reach for view in VIEWS), parts, frequent, ENOUGH)
     weigher = Weigh(draft, frequent, frequent.terms[:FITTED_TERMS])
     weighted = engine.run("weigh", weigher, sender.run(engine, text), parts)[0]
@@ -71,24 +73,6 @@ def write_vectors(job: Job, parts: int, text: Sequence[TokenSource]) -> None:
     with ThreadPoolExecutor(min(cores(), len(VIEWS))) as pool:
         list(pool.map(partial(_fit, draft, parts, dimensions, len(frequent.terms)), VIEWS))
     engine.run("project", partial(_project, draft), weighted)
-
-
-def most_frequent(draft: Draft, parts: int) -> Tally:
-    """The first CONTEXT_WORDS terms by precedence. The table is read one part at a time."""
-
-    def read(part: int) -> Tally:
-        with tables.open_part(draft.file("terms", part)) as file:
-            rows = file.read(["term", "frequency"])
-        terms, frequencies = rows.group_by("term").aggregate([("frequency", "max")]).columns
-        return Tally(terms.cast(pa.large_string()).combine_chunks(), frequencies.to_numpy())
-
-    def best(*tallies: Tally) -> Tally:
-        terms = pa.concat_arrays([tally.terms for tally in tallies])  # no term is in two parts
-        frequencies = np.concatenate([tally.counts for tally in tallies])
-        order = precedence(terms, frequencies)[0][:CONTEXT_WORDS]
-        return Tally(terms.take(order), frequencies[order])
-
-    return best(reduce(best, map(read, range(parts))))
 
 
 @dataclass(frozen=True)

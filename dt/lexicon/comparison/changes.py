@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from dt.lexicon.comparison.counts import Block, map_blocks
 from dt.lexicon.comparison.splitting import InWords, phrases_differ, term_frequencies
+from dt.lexicon.frequencies import token_count
 from dt.models.thesaurus import Thesaurus
 from parsers_adapters.base.arrays import Floats, Ints
 from parsers_adapters.base.errors import DtError
@@ -61,7 +62,7 @@ def most_changed(first: Thesaurus, second: Thesaurus, sources: Sequence[str], n:
 
 
 def _read(model: Thesaurus, sources: Sequence[str], terms: Strings, splitter: InWords | None) -> list[_Cells]:
-    least = sum(input.get("tokens", 0) for input in model.manifest["inputs"]) / TOKENS_PER_CONTEXT
+    least = token_count(model.manifest) / TOKENS_PER_CONTEXT
 
     def cells(block: Block, least: float = least) -> _Cells:
         totals = np.bincount(block.features.codes, block.counts, len(block.features.values))

@@ -14,6 +14,7 @@ from dt.lexicon.comparison.contexts import (
 )
 from dt.lexicon.comparison.counts import counts_of
 from dt.lexicon.comparison.splitting import InWords, phrases_differ
+from dt.lexicon.frequencies import token_count
 from dt.models import ModelSource, as_thesaurus
 from dt.models.answers import Context
 from dt.models.thesaurus import Thesaurus
@@ -125,7 +126,7 @@ def _profile_in_words(model: Thesaurus, term: str, sources: list[str]) -> Profil
 
 def _per_million(model: Thesaurus, frequency: int) -> float:
     """Of the tokens or, where the input was pairs, of the terms' occurrences."""
-    tokens = sum(input.get("tokens", 0) for input in model.manifest["inputs"])
+    tokens = token_count(model.manifest)
     return 1e6 * frequency / (tokens or sum(model.frequencies().values()))
 
 

@@ -2,16 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from dt.lexicon.labels.nouns import Nouns
+from dt.lexicon.labels.table import Entry
 from dt.lexicon.patterns import Patterns, choose_patterns, find_matches
 from dt.lexicon.text import Passage, Text
 from dt.models.thesaurus import Thesaurus
+from parsers_adapters.base.indexing import pair_keys
 from parsers_adapters.terms import caseless, lower_case, split_tag, word_class
 
 HALF_GROUP = "likely"  # its matches count half
@@ -29,18 +31,6 @@ class Sighting(NamedTuple):
     sentence: int
 
 
-class Entry(NamedTuple):
-    """What is known of a word. The lists are its hypernyms as a base form, the strongest first."""
-
-    base: str
-    per_million: float  # of the base, in all its forms
-    hypernyms: list[str]
-    counts: list[int]
-    weights: list[float]
-    rates: list[float]  # per million
-    sentences: list[int]
-
-
 def own_patterns(text: Text) -> Patterns | None:
     """Those that come with the product, if the text is in one of their languages."""
     return choose_patterns(text, Path(__file__).parent)
@@ -56,15 +46,15 @@ def sightings(patterns: Patterns, passage: Passage, tagged: bool) -> Iterator[Si
     groups, x, y = find_matches(patterns, passage)
     weights = np.array([0.5 if group == HALF_GROUP else 1.0 for group in patterns.groups])[groups]
     order = np.argsort(-weights, kind="stable")
-    rows = order[np.unique(x[order].astype(np.int64) << 32 | y[order], return_index=True)[1]]  # by its best group
+    rows = order[np.unique(pair_keys(x[order], y[order]), return_index=True)[1]]  # by its best group
     x, y, sentences = x[rows], y[rows], passage.sentence_of(y[rows])
-    facts = y == passage.offsets[sentences], weights[rows], np.diff(passage.offsets)[sentences], passage.ids[sentences]
-    for below, above, *rest in zip(
-        passage.terms[y].to_list(), passage.terms[x].to_list(), *(fact.tolist() for fact in facts), strict=True
-    ):
+    words, hypernyms = passage.terms[y].to_list(), passage.terms[x].to_list()
+    starts, lengths = y == passage.offsets[sentences], np.diff(passage.offsets)[sentences]
+    facts = zip(starts.tolist(), weights[rows].tolist(), lengths.tolist(), passage.ids[sentences].tolist(), strict=True)
+    for below, above, fact in zip(words, hypernyms, facts, strict=True):
         if (word := noun_of(below, tagged)) and (hypernym := noun_of(above, tagged)):
             for reading in _with_head(hypernym, patterns):
-                yield Sighting(word, reading, *rest)
+                yield Sighting(word, reading, *fact)
 
 
 def _with_head(phrase: str, patterns: Patterns) -> list[str]:
@@ -73,14 +63,16 @@ def _with_head(phrase: str, patterns: Patterns) -> list[str]:
     if len(words) < 2:
         return [phrase]
     head = words[0 if patterns.head == "first" else -1]
-    plain = [lower_case(word) not in patterns.stop | patterns.articles | patterns.conjunctions for word in words]
+    plain = [lower_case(word) not in patterns.function_words for word in words]
     if all(plain):
         return [phrase, head] if words[0].islower() else [phrase]
-    return [head] if len(words) == 2 and plain[words.index(head)] else [phrase] if plain[0] and plain[-1] else []
+    if len(words) == 2 and plain[words.index(head)]:
+        return [head]
+    return [phrase] if plain[0] and plain[-1] else []
 
 
 def entries(
-    model: Thesaurus, patterns: Patterns, seen: Sequence[Sighting], others: Sequence[str] = ()
+    model: Thesaurus, patterns: Patterns, seen: Sequence[Sighting], others: Collection[str] = ()
 ) -> dict[str, Entry]:
     """An entry for each form of the nouns that were seen, on either side of a pattern, and of the other words."""
     hypernyms = {sighting.hypernym for sighting in seen}

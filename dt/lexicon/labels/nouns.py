@@ -6,6 +6,7 @@ from functools import cache
 
 import pyarrow.compute as pc
 
+from dt.lexicon.frequencies import token_count
 from dt.lexicon.patterns import Patterns
 from dt.models.thesaurus import Thesaurus
 from parsers_adapters.base.strings import matches, strings
@@ -29,7 +30,7 @@ class Nouns:
         for changed in (self._stripped, self._inflected):
             wanted.update(*map(changed, wanted))
         self._frequencies = _frequencies(model, wanted)
-        self._tokens = max(sum(input["tokens"] for input in model.manifest["inputs"]), FEWEST_TOKENS)
+        self._tokens = max(token_count(model.manifest), FEWEST_TOKENS)
         self._bases: dict[str, str] = {}
         self._rates: dict[str, float] = {}
 

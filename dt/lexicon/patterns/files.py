@@ -16,6 +16,7 @@ START X and|or Y END          alternatives, and the two ends of the sentence
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -75,10 +76,10 @@ class Patterns:
         """Their names, in the order of the file."""
         return list(dict.fromkeys(pattern.group for pattern in self.patterns))
 
-    @property
-    def anchors(self) -> list[str]:
-        """Every match has one of these words."""
-        return sorted({word for pattern in self.patterns for word in pattern.anchor[1].spellings})
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        """Those that never fill a slot."""
+        return self.stop | self.articles | self.conjunctions
 
     @property
     def words(self) -> frozenset[str]:

@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 
 from dt.lexicon.patterns.files import EDGE, Pattern, Patterns, Slot, Word
 from dt.lexicon.text import Passage, TextPart
-from parsers_adapters.base.arrays import Bools, Ints, count_rows, offsets_of, owners, positions
+from parsers_adapters.base.arrays import Bools, Ints, count_rows, offsets_of, owners
+from parsers_adapters.base.indexing import encoded, ranges
 from parsers_adapters.base.strings import Coded, matches, strings
 from parsers_adapters.terms import lower_case
 
@@ -32,8 +33,7 @@ class Matches(NamedTuple):
 
 def written_forms(passage: Passage) -> Coded:
     """Each token as it was written."""
-    encoded = pc.dictionary_encode(passage.forms())
-    return Coded(encoded.indices.to_numpy(), encoded.dictionary)
+    return encoded(passage.forms())
 
 
 def read_candidates(patterns: Patterns, part: TextPart) -> Passage:
@@ -76,18 +76,17 @@ class _Words:
 
     def __init__(self, patterns: Patterns, passage: Passage) -> None:
         self.patterns = patterns
-        never = patterns.stop | patterns.articles | patterns.conjunctions
         forms, tokens = _open_phrases(written_forms(passage), patterns.words)
         edges = np.searchsorted(tokens, passage.offsets)
         self.tokens = np.insert(tokens, edges, -1)  # of the passage, by place
         self._codes = np.insert(forms.codes, edges, len(forms.values))
 
-        known = sorted(never | patterns.words | COMMAS | {EDGE})
+        known = sorted(patterns.function_words | patterns.words | COMMAS | {EDGE})
         self._numbers = {word: number for number, word in enumerate(known)}
         numbers = pc.index_in(pc.utf8_lower(forms.values), strings(known)).fill_null(len(known)).to_numpy()
         self._known = np.append(numbers, self._numbers[EDGE])  # by code, like the three below
         self._is_mark = np.append(~matches(forms.values, r"[\pL\pN]"), True)
-        self._is_content = np.append(matches(forms.values, r"\pL"), False) & ~self._among(never)
+        self._is_content = np.append(matches(forms.values, r"\pL"), False) & ~self._among(patterns.function_words)
         self._is_noun = np.append(matches(forms.values, f"^(?:{patterns.noun})$"), False) & self._is_content
 
     def places_of(self, spellings: frozenset[str]) -> Ints:
@@ -138,9 +137,8 @@ def _open_phrases(forms: Coded, spelled: frozenset[str]) -> tuple[Coded, Ints]:
     for code, words in pieces.items():
         firsts[code], sizes[code] = len(values), len(words)
         values += words
-    offsets = offsets_of(sizes[forms.codes])
-    tokens = owners(offsets)
-    return Coded(firsts[forms.codes[tokens]] + positions(offsets), strings(values)), tokens
+    firsts, sizes = firsts[forms.codes], sizes[forms.codes]
+    return Coded(ranges(firsts, sizes), strings(values)), owners(offsets_of(sizes))
 
 
 def _match(pattern: Pattern, words: _Words) -> tuple[Ints, Ints]:

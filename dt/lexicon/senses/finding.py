@@ -7,12 +7,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from dt.lexicon.frequencies import token_count
 from dt.lexicon.senses.answers import Sense, described, plain_senses
 from dt.lexicon.senses.graph import Graph
 from dt.lexicon.senses.inducing import Inducer
-from dt.lexicon.senses.labelling import labelled, labeller_for
+from dt.lexicon.senses.labelling import add_labels, labeller_for
 from dt.lexicon.senses.table import Induced, SenseOptions, SenseSettings, read_induced, settings_for
-from dt.lexicon.senses.uses import Uses, token_count
+from dt.lexicon.senses.uses import Uses
 from dt.lexicon.senses.vectors import TABLE, ContextVectors, from_bytes
 from dt.lexicon.senses.whispers import cluster
 from dt.lexicon.text import has_text, open_text
@@ -57,7 +58,7 @@ def senses_of(
     if from_text(model, settings, asked="split" in options or options.get("method") == "text", patterns=patterns):
         thesaurus = as_thesaurus(model)
         found = induce(thesaurus, term, settings)
-        found = labelled(labeller_for(thesaurus, patterns, term, found), term, thesaurus.frequency(term), found)
+        add_labels(labeller_for(thesaurus, patterns, term, found), [term], [thesaurus.frequency(term)], [found])
         return [described(thesaurus, term, *numbered) for numbered in enumerate(found)]
     graph = graph or Graph.around(model, term, settings.neighbors, settings.links)
     ids = graph.ids([term])
@@ -84,7 +85,7 @@ def induce(model: Thesaurus, term: str, settings: SenseSettings) -> list[Induced
 
 
 def inducer_for(model: Thesaurus, vectors: ContextVectors, settings: SenseSettings) -> Inducer:
-    return Inducer(vectors, settings, token_count(model), model.settings["pos"])
+    return Inducer(vectors, settings, token_count(model.manifest), model.settings["pos"])
 
 
 def centers_of(model: Thesaurus, word: str) -> tuple[str, list[int], Floats]:

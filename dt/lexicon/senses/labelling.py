@@ -3,12 +3,7 @@
 from collections.abc import Sequence
 
 from dt.lexicon.labels import Label, Labeller, open_labeller
-from dt.lexicon.labels.evidence import own_patterns
-from dt.lexicon.labels.sources import Lookup, SearchedHypernyms
-from dt.lexicon.labels.storing import TABLE
-from dt.lexicon.patterns import Patterns, read_patterns
 from dt.lexicon.senses.table import Induced
-from dt.lexicon.text import open_text
 from dt.models.thesaurus import Thesaurus
 from parsers_adapters.base.storage import PathLike
 
@@ -20,38 +15,36 @@ SEARCHED_MEMBERS = 24  # of all a word's senses together
 
 def labeller_for(model: Thesaurus, patterns: PathLike | None, term: str, senses: list[Induced]) -> Labeller:
     """For one word. Without stored hypernyms, one search of the text serves all its senses."""
-    if patterns is None and TABLE in model.manifest["rows"]:
-        return open_labeller(model)
-    chosen = own_patterns(open_text(model)) if patterns is None else read_patterns(patterns)
     members = [member for sense in senses for member in sense.members[: SEARCHED_MEMBERS // len(senses)]]
-    words = [model.split(word)[0] for word in (term, *members)]
-    return Labeller(None if chosen is None else _SearchedOnce(model, chosen, words), model.settings["pos"])
+    return open_labeller(model, patterns, [model.split(word)[0] for word in (term, *members)])
 
 
-class _SearchedOnce(SearchedHypernyms):
-    def __init__(self, model: Thesaurus, patterns: Patterns, words: Sequence[str]) -> None:
-        super().__init__(model, patterns)
-        self._found = super().lookup(words)
+def add_labels(
+    labeller: Labeller, terms: Sequence[str], frequencies: Sequence[int], senses: Sequence[list[Induced]]
+) -> None:
+    """Replace the senses in each term's list with labelled ones."""
+    only: list[tuple[int, int]] = []  # a term's number and its sense's
+    several: list[tuple[int, int]] = []
+    for term, own in enumerate(senses):
+        if frequencies[term] >= LEAST_FREQUENCY:
+            (only if len(own) == 1 else several).extend((term, number) for number in range(len(own)))
 
-    def lookup(self, words: Sequence[str]) -> Lookup:
-        return self._found
+    def with_members(wanted: list[tuple[int, int]]) -> list[tuple[str, list[str]]]:
+        return [(terms[term], senses[term][number].members) for term, number in wanted]
 
-
-def labelled(labeller: Labeller, term: str, frequency: int, senses: list[Induced]) -> list[Induced]:
-    if frequency < LEAST_FREQUENCY:
-        return senses
-    found = []
-    for sense in senses:
-        labels = labeller.labels(term, sense.members, LABELS if len(senses) == 1 else CANDIDATES)
-        if len(senses) > 1 and labels:
-            labels = _agreed(labeller, labels, sense.members)[:LABELS]
+    found = labeller.label_all(with_members(only), LABELS) + _agreed_labels(labeller, with_members(several))
+    for (term, number), labels in zip(only + several, found, strict=True):
         names, sentences = [label.label for label in labels], [label.sentence for label in labels]
-        found.append(sense._replace(labels=names, evidence=sentences))
-    return found
+        senses[term][number] = senses[term][number]._replace(labels=names, evidence=sentences)
 
 
-def _agreed(labeller: Labeller, labels: list[Label], members: list[str]) -> list[Label]:
+def _agreed_labels(labeller: Labeller, senses: list[tuple[str, list[str]]]) -> list[list[Label]]:
     """What the text says of the word itself may be meant in another sense, so the members alone must say it too."""
-    theirs = labeller.labels(members[0], members[1:CONFIRMING], CANDIDATES) if members else []
-    names = {*members[:1], *(label.label for label in theirs)}
-    return [label for label in labels if label.label in names]
+    proposed = labeller.label_all(senses, CANDIDATES)
+    checked = {at: members for at, (_, members) in enumerate(senses) if members and proposed[at]}
+    theirs = labeller.label_all([(members[0], members[1:CONFIRMING]) for members in checked.values()], CANDIDATES)
+    agreed: list[list[Label]] = [[] for _ in senses]
+    for (at, members), labels in zip(checked.items(), theirs, strict=True):
+        names = {members[0], *(label.label for label in labels)}
+        agreed[at] = [label for label in proposed[at] if label.label in names][:LABELS]
+    return agreed

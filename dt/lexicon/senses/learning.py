@@ -4,6 +4,7 @@ Words first get vectors from what they occur with. A discriminant analysis then 
 sentence and slots, in which the uses of one word lie close together and those of different words far apart.
 """
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from scipy import linalg, sparse
 from dt.engines import Engine
 from dt.engines.job import Job
 from dt.engines.resources import cores
-from dt.lexicon.senses.uses import frequent_terms, token_count
+from dt.lexicon.frequencies import frequent_terms, token_count
 from dt.lexicon.senses.vectors import (
     LENGTH,
     NOTHING,
@@ -34,7 +35,8 @@ from dt.lexicon.senses.vectors import (
 from dt.lexicon.text import TextPart, open_text
 from dt.models.thesaurus import Thesaurus
 from dt.store.manifest import Manifest
-from parsers_adapters.base.arrays import Floats, Ints, offsets_of, owners, positions
+from parsers_adapters.base.arrays import Floats, Ints, offsets_of, owners
+from parsers_adapters.base.indexing import ranges
 from parsers_adapters.base.strings import matches, strings
 from parsers_adapters.terms import punctuation_pattern
 
@@ -47,6 +49,7 @@ TOPIC_SHIFT, SLOT_WEIGHT = 1.0, 0.5
 FITTED_WORDS = 12_000
 WORD_DIMENSIONS, SLOT_DIMENSIONS, DIMENSIONS = 192, 96, 128
 TRAINING_WORDS, TRAINING_USES = 3000, 40
+TRAINING_BLOCK = 200 * TRAINING_USES
 SHRINKAGE, SLOT_SCALE = 0.05, 0.3
 GRAMMAR_WEIGHT = 0.4  # of a function word before a term: `to` or `will` shows a verb's form, and not its sense
 BLOCK = 2000  # words. It is fixed, so that the order of additions does not depend on the number of threads
@@ -68,7 +71,7 @@ def learn_vectors(model: Thesaurus, engine: Engine) -> ContextVectors:
 
     common = frequent_terms(model.table("terms"), LEAST_FREQUENCY, WORDS)
     words = pa.concat_arrays([strings([""]), common.terms])
-    vocabulary = Vocabulary(words, np.append(0, common.counts / token_count(model)))
+    vocabulary = Vocabulary(words, np.append(0, common.counts / token_count(model.manifest)))
     read = engine.map("sample text", partial(_numbered, vocabulary), open_text(model).parts()[:SAMPLE_FILES])
     numbers, lengths = map(np.concatenate, zip(*read, strict=True))
     sample = Sample(vocabulary, numbers, offsets_of(lengths))
@@ -106,8 +109,9 @@ class Sample:
 
     def uses(self, words: Ints, most: int) -> tuple[Ints, Ints]:
         """The first tokens of each word, and their offsets."""
-        (order, starts), offsets = self._by_word, offsets_of(self.counts[words].clip(0, most))
-        return order[starts[words].take(owners(offsets)) + positions(offsets)], offsets
+        order, starts = self._by_word
+        sizes = self.counts[words].clip(0, most)
+        return order[ranges(starts[words], sizes)], offsets_of(sizes)
 
 
 Mapper = Callable[..., Any]  # a thread pool's `map`
@@ -181,18 +185,18 @@ def _discriminate(sample: Sample, vectors: Floats, run: Mapper) -> tuple[Floats,
     enough = enough[min(3 * sample.function_words, len(enough) // 5) :][: 4 * TRAINING_WORDS]
     if len(enough) < 3:  # too little text, so that all uses look alike
         return np.zeros((size, 1 + len(SLOTS), 1), np.float32), np.zeros((size, 1), np.float32)
-    words = enough[:: -(-len(enough) // TRAINING_WORDS)]
+    words = enough[:: math.ceil(len(enough) / TRAINING_WORDS)]
     windows = windows_at(sample.numbers, sample.offsets, sample.uses(words, TRAINING_USES)[0])
 
     def moments(start: int) -> tuple[Floats, Floats]:
-        own = windows[start : start + 200 * TRAINING_USES]
+        own = windows[start : start + TRAINING_BLOCK]
         weights = _counts(own.ravel(), np.arange(len(own) + 1) * own.shape[1], size)
         weights.data = sample.vocabulary.weights(own).ravel()
         weights.eliminate_zeros()
         uses = np.hstack([weights @ vectors, beside[own[:, SLOT_COLUMNS]].reshape(len(own), -1)])
         return uses.reshape(-1, TRAINING_USES, uses.shape[1]).mean(axis=1), uses.T @ uses
 
-    found, squares = zip(*run(moments, range(0, len(windows), 200 * TRAINING_USES)), strict=True)
+    found, squares = zip(*run(moments, range(0, len(windows), TRAINING_BLOCK)), strict=True)
     means = np.vstack(found).astype(np.float64)
     within = (sum(squares) / TRAINING_USES - means.T @ means) / len(words)
     axes = _axes(np.cov(means.T) - within / (TRAINING_USES - 1), within)[:, : min(DIMENSIONS, vectors.shape[1])]

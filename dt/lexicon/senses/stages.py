@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NoReturn
+from functools import cached_property, partial
+from typing import NoReturn
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from dt.engines import Report, Sent
 from dt.engines.job import Job
 from dt.engines.routing import Splitter, Tally, route
+from dt.lexicon.frequencies import frequent_terms
 from dt.lexicon.labels import Labeller, open_labeller
-from dt.lexicon.senses import labelling
 from dt.lexicon.senses.finding import context_vectors, inducer_for
 from dt.lexicon.senses.inducing import NEIGHBORS, Inducer
+from dt.lexicon.senses.labelling import add_labels
 from dt.lexicon.senses.table import SenseSettings, write_induced
-from dt.lexicon.senses.uses import LEAST_USES, Uses, frequent_terms, sampled_sentences, uses_at
+from dt.lexicon.senses.uses import LEAST_USES, Uses, sampled_sentences, uses_at
 from dt.lexicon.senses.vectors import REACH
 from dt.lexicon.text import TextPart, open_text
 from dt.models.stored import ModelTable
@@ -26,6 +26,7 @@ from dt.store import tables
 from dt.store.draft import Draft
 from dt.store.manifest import Manifest, read_manifest
 from parsers_adapters.base.arrays import Ints
+from parsers_adapters.base.indexing import encoded, places
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Coded, Strings
 
@@ -41,12 +42,11 @@ class Sampled:
 
 def induce_all(job: Job, model: Thesaurus, manifest: Manifest, settings: SenseSettings) -> int:
     """Write `senses`, and return their number. `manifest` also counts the tables that are still in the draft."""
-    engine, pieces, parts = job.engine, open_text(model).parts(), len(model.table("neighbors").files)
+    engine, parts = job.engine, len(model.table("neighbors").files)
     stages = Stages(job.draft, model.folder, job.draft.as_model(manifest), settings, parts)
-    tasks = max(min(engine.cores, len(pieces)), len(pieces) // TASK_FILES)
-    groups = engine.distribute([pieces[task::tasks] for task in range(tasks)])  # the first files give the most uses
+    groups = engine.distribute(open_text(model).dealt(engine.cores, TASK_FILES))
     frequent = frequent_terms(model.table("terms"), LEAST_USES)
-    sampled, _ = engine.run("sample uses", lambda _, own: stages.sample(frequent, own), groups, parts)
+    sampled, _ = engine.run("sample uses", partial(stages.sample, frequent), groups, parts)
     return sum(engine.run("cluster uses", stages.cluster, sampled)[1])
 
 
@@ -72,7 +72,7 @@ class Stages:
     settings: SenseSettings
     parts: int
 
-    def sample(self, frequent: Tally, pieces: Iterator[TextPart]) -> Sent[Sampled, NoReturn]:
+    def sample(self, frequent: Tally, _: int, pieces: Iterator[TextPart]) -> Sent[Sampled, NoReturn]:
         vocabulary = context_vectors(self._model).vocabulary
         ends = Tally(frequent.terms, sampled_sentences(frequent.counts, len(open_text(self._model))))
         for piece in pieces:
@@ -85,13 +85,11 @@ class Stages:
                 yield part, Sampled(splitter.take(rows)[0], sentences.take(rows), windows.take(rows, axis=0))
 
     def cluster(self, part: int, blocks: Iterator[Sampled]) -> Sent[NoReturn, int]:
-        terms, lists = _neighbor_lists(self._model.table("neighbors").files[part])
-        names, frequencies = terms.to_pylist(), _counts_of(terms, self._frequencies(part))
-        found = self._inducer.induce(
-            names, frequencies, _gather(terms, list(blocks)), lambda term, n: lists[term].values[:n].to_pylist()
-        )
-        for at, frequency in enumerate(frequencies.tolist()):
-            found[at] = labelling.labelled(self._labeller, names[at], frequency, found[at])
+        lists = NeighborLists(self._model.table("neighbors").files[part])
+        terms, names = lists.terms, lists.terms.to_pylist()
+        frequencies = _counts_of(terms, self._frequencies(part))
+        found = self._inducer.induce(names, frequencies, _gather(terms, list(blocks)), lists.first)
+        add_labels(self._labeller, names, frequencies.tolist(), found)
         yield Report(write_induced(self.draft.file("senses", part), terms, found))
 
     def _frequencies(self, part: int) -> Tally:
@@ -113,22 +111,30 @@ class Stages:
 
 def _counts_of(terms: Strings, tally: Tally) -> Ints:
     """0 for a term that it lacks."""
-    return np.append(tally.counts, 0).take(np.asarray(pc.index_in(terms, tally.terms).fill_null(-1), np.int64))
+    return np.append(tally.counts, 0).take(places(terms, tally.terms))
 
 
-def _neighbor_lists(file: Location) -> tuple[Strings, Any]:
-    """A part's terms, and a list of the first neighbors of each."""
-    (rows,) = tables.TermTable([file]).scan(["term", "neighbor", "rank"])
-    rows = rows.filter(pc.field("rank") <= NEIGHBORS)
-    starts = np.flatnonzero(np.asarray(rows["rank"]) == 1)
-    lists = pa.LargeListArray.from_arrays(np.append(starts, len(rows)), rows["neighbor"].combine_chunks())
-    return rows["term"].take(starts).cast(tables.TEXT).combine_chunks(), lists
+class NeighborLists:
+    """A part's terms, with the first neighbors of each."""
+
+    def __init__(self, file: Location) -> None:
+        (rows,) = tables.TermTable([file]).scan(["term", "neighbor", "rank"])
+        rows = rows.filter(pc.field("rank") <= NEIGHBORS)
+        starts = np.flatnonzero(np.asarray(rows["rank"]) == 1)
+        self.terms = rows["term"].take(starts).cast(tables.TEXT).combine_chunks()
+        self._offsets = [*starts.tolist(), len(rows)]
+        neighbors = encoded(rows["neighbor"].combine_chunks())  # so that each becomes a Python string only once
+        self._neighbors = np.array(neighbors.values.to_pylist(), object).take(neighbors.codes)
+
+    def first(self, term: int, n: int) -> list[str]:
+        neighbors: list[str] = self._neighbors[self._offsets[term] : self._offsets[term + 1]][:n].tolist()
+        return neighbors
 
 
 def _gather(terms: Strings, blocks: list[Sampled]) -> Uses:
     """The uses of these terms. Punctuation has no neighbors, and so is not among them."""
     owners = Coded.concat([block.terms for block in blocks])
-    numbers = np.asarray(pc.index_in(owners.values, terms).fill_null(-1)).take(owners.codes)
+    numbers = places(owners.values, terms).take(owners.codes)
     sentences = np.concatenate([np.empty(0, np.int32), *(block.sentences for block in blocks)])
     windows = np.vstack([np.empty((0, 2 * REACH + 1), np.uint16), *(block.windows for block in blocks)])
     known = numbers >= 0

@@ -10,7 +10,7 @@ from dt.engines.job import Job
 from dt.engines.settings import RunSettings
 from dt.lexicon.extending import extend
 from dt.lexicon.labels import store_hypernyms
-from dt.lexicon.labels.storing import TABLE as HYPERNYMS
+from dt.lexicon.labels.table import TABLE as HYPERNYMS
 from dt.lexicon.senses.finding import from_text
 from dt.lexicon.senses.graph import Graph
 from dt.lexicon.senses.stages import induce_all

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pyarrow.compute as pc
 
-from dt.engines.routing import Tally
+from dt.lexicon.frequencies import frequent_terms as frequent_terms
 from dt.lexicon.senses.vectors import Vocabulary, windows_at
 from dt.lexicon.text import Passage, open_text
 from dt.models.thesaurus import Thesaurus
-from dt.store import tables
-from parsers_adapters.base.arrays import Ints, offsets_of, owners, positions
-from parsers_adapters.base.strings import strings
+from parsers_adapters.base.arrays import Ints, offsets_of, positions
+from parsers_adapters.base.indexing import pair_keys, ranges
 
 MOST_USES = 600  # of a term
 LEAST_USES = 30  # a rarer term has one sense
@@ -37,7 +35,7 @@ class Uses:
     @classmethod
     def sampled(cls, terms: Ints, count: int, sentences: Ints, windows: Ints) -> Self:
         """The first uses of each of `count` terms. Copies of a sentence count once, or they would form a sense."""
-        order = np.argsort(terms.astype(np.int64) << 32 | sentences, kind="stable")
+        order = np.argsort(pair_keys(terms, sentences), kind="stable")
         order = order[positions(offsets_of(np.bincount(terms, minlength=count))) < MOST_USES]
         terms, windows = terms[order], windows.take(order, axis=0)
         fresh = np.ones(len(order), bool)
@@ -49,9 +47,9 @@ class Uses:
         return np.diff(self.offsets)
 
     def take(self, terms: Ints) -> "Uses":
-        offsets = offsets_of(self.sizes[terms])
-        rows = self.offsets[terms].take(owners(offsets)) + positions(offsets)
-        return Uses(offsets, self.sentences[rows], self.windows.take(rows, axis=0))
+        sizes = self.sizes[terms]
+        rows = ranges(self.offsets[terms], sizes)
+        return Uses(offsets_of(sizes), self.sentences[rows], self.windows.take(rows, axis=0))
 
 
 def uses_at(passage: Passage, vocabulary: Vocabulary, tokens: Ints) -> tuple[Ints, Ints]:
@@ -63,18 +61,3 @@ def uses_at(passage: Passage, vocabulary: Vocabulary, tokens: Ints) -> tuple[Int
 def sampled_sentences(frequencies: Ints, sentences: int) -> Ints:
     """How many of the text's first sentences hold about MOST_USES of a term. A task can tell that on its own."""
     return np.asarray(1 + sentences * MOST_USES // frequencies.astype(np.int64).clip(1))
-
-
-def frequent_terms(table: tables.TermTable, least: int, most: int | None = None) -> Tally:
-    """The `most` commonest in a table of `terms` that have at least this frequency, read a part at a time."""
-    found = Tally(strings([]), np.empty(0, np.int64))
-    for part in table.scan(["term", "frequency"]):
-        by_term = part.filter(pc.field("frequency") >= least).group_by("term").aggregate([("frequency", "max")])
-        terms, counts = by_term["term"].cast(tables.TEXT).combine_chunks(), by_term["frequency_max"].to_numpy()
-        found = Tally.sum([found, Tally(terms, counts)])
-        found = found.largest(most) if most and len(found.counts) else found
-    return found
-
-
-def token_count(model: Thesaurus) -> int:
-    return sum(record.get("tokens", 0) for record in model.manifest["inputs"])

@@ -10,6 +10,7 @@ import pyarrow as pa
 from dt.lexicon.senses.graph import Graph
 from dt.lexicon.senses.table import SenseRows, SenseSettings
 from parsers_adapters.base.arrays import Bools, Floats, Ints, group, offsets_of, owners, positions
+from parsers_adapters.base.indexing import ranges
 from parsers_adapters.base.kernels import kernel
 
 ROUNDS = 20  # most neighborhoods settle within five
@@ -32,9 +33,7 @@ def cluster(graph: Graph, terms: Ints, settings: SenseSettings) -> SenseRows:
     order, bounds = group(firsts + np.repeat(offsets[:-1], sizes), len(firsts))
     counts = np.diff(bounds)
     large = _kept(counts, offsets, settings)
-    members = graph.targets[
-        (np.repeat(graph.offsets[terms], sizes) + positions(offsets))[order[np.repeat(large, counts)]]
-    ]
+    members = graph.targets[ranges(graph.offsets[terms], sizes)[order[np.repeat(large, counts)]]]
     lists = pa.LargeListArray.from_arrays(offsets_of(counts[large]), graph.terms.take(members))
     starts = offsets_of(np.bincount(owners(offsets)[large], minlength=len(terms)))
     return SenseRows(starts, positions(starts), lists)

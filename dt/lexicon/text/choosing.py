@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from dt.lexicon.text.reading import Text
 from dt.lexicon.text.rows import Passage
 from parsers_adapters.base.arrays import Floats, Ints
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.strings import matches
 
 SHORTEST, LONGEST = 8, 24  # tokens of a sentence that loses nothing for its length
@@ -36,9 +36,10 @@ class Example(NamedTuple):
 def best_examples(text: Text, passage: Passage, tokens: Ints, n: int, merits: Floats | None = None) -> list[Example]:
     """The best n of these tokens of the passage, from different sentences. `merits` adds to each one's quality."""
     sentences, firsts, repeats = np.unique(passage.sentence_of(tokens), return_index=True, return_counts=True)
-    ranks = pc.index_in(passage.terms.values, text.common).fill_null(-1).to_numpy()
+    ranks = places(passage.terms.values, text.common)
     scores = _quality(passage, ranks, len(text.common))[sentences] - REPEATED_WORD * (repeats > 1)
-    scores += 0 if merits is None else merits[firsts]
+    if merits is not None:
+        scores += merits[firsts]
 
     telling = (ranks < 0) | (ranks >= FUNCTION_WORDS)
     telling[passage.terms.codes[tokens]] = False

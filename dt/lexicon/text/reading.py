@@ -17,7 +17,6 @@ from dt.lexicon.text.tokens import Tokens
 from dt.models.stored import noticing_replacement
 from dt.models.thesaurus import Thesaurus
 from dt.store import tables
-from dt.store.manifest import table_files
 from parsers_adapters.base.arrays import Ints, offsets_of
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import Location
@@ -39,15 +38,14 @@ class TextPart:
     lower: bool
 
     def rows(self) -> Any:
-        found = []
-        for file in self.files:
-            with _reading(self.folder, file), tables.open_part(file, ["input"]) as part:
-                found.append(part.read(SCHEMA.names, use_threads=False))
-        return _batch(found).cast(SCHEMA)
+        return _batch(list(self._scan(SCHEMA.names))).cast(SCHEMA)
 
     def inputs(self) -> set[str]:
         """The names of the files that its sentences came from."""
-        return set(self.rows()["input"].dictionary.to_pylist())
+        names: set[str] = set()
+        for rows in self._scan(["input"]):
+            names.update(rows["input"].combine_chunks().dictionary.to_pylist())
+        return names
 
     def read(self) -> Passage:
         rows = self.rows()
@@ -55,6 +53,12 @@ class TextPart:
 
     def tokens(self) -> Tokens:
         return self.read().lines()
+
+    def _scan(self, columns: list[str]) -> Iterator[Any]:
+        for file in self.files:
+            with _reading(self.folder, file), tables.open_part(file, ["input"]) as part:
+                rows = part.read(columns, use_threads=False)
+            yield rows
 
 
 class Text:
@@ -64,9 +68,7 @@ class Text:
     """
 
     def __init__(self, model: Thesaurus) -> None:
-        self._files, self._common = (
-            table_files(model.folder, model.manifest, name) for name in ("sentences", "common")
-        )
+        self._files, self._common = model.table("sentences").files, model.table("common").files
         self._folder = model.folder
         self._starts = offsets_of(np.array(model.manifest["text_parts"]))
         self._index, self._lower = model.table("index"), model.settings["term"] == "lower"
@@ -81,6 +83,10 @@ class Text:
         return [
             TextPart(self._folder, self._files[at : at + files], int(self._starts[at]), self._lower) for at in firsts
         ]
+
+    def dealt(self, cores: int, files: int) -> list[list[TextPart]]:
+        """The whole text, as each task's parts: about so many files, or fewer if a core would stay idle."""
+        return deal(self.parts(), cores, files)
 
     def search(self, terms: Sequence[str]) -> Iterator[Ints]:
         """The numbers of the sentences that hold all these terms, ascending, in blocks that are read when asked for."""
@@ -116,6 +122,12 @@ class Text:
         """The terms that stand in most sentences, the commonest first."""
         with _reading(self._folder, self._common[0]), tables.open_part(self._common[0]) as part:
             return part.read(["term"], use_threads=False)["term"].combine_chunks().cast(tables.TEXT)
+
+
+def deal(parts: Sequence[TextPart], cores: int, per_task: int) -> list[list[TextPart]]:
+    """Parts go to the tasks in turn, since the first ones are more work where a step takes a sample."""
+    tasks = max(min(cores, len(parts)), len(parts) // per_task)
+    return [list(parts[task::tasks]) for task in range(tasks)]
 
 
 def has_text(model: object) -> bool:

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from dt.lexicon.text.tokens import Tokens
 from dt.store.tables import CODED, TEXT
 from parsers_adapters.base.arrays import Bytes, Ints, group, owners
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.strings import Coded, Strings, buffers, strings
 from parsers_adapters.corpus.sentences import MISSING, Arcs, Written
 
@@ -113,8 +114,8 @@ def encode(lines: Tokens, sentences: Ints, written: Written, arcs: list[Arcs], i
     shifts = (bounds[:-1] - origins).take(sentence)
 
     tokens = Coded.of_spans(written.data, written.starts, written.ends)
-    plain = pc.index_in(pc.utf8_lower(tokens.values) if lower else tokens.values, lines.terms.values)
-    listed = np.flatnonzero(plain.fill_null(-1).to_numpy().take(tokens.codes) != lines.terms.codes)
+    plain = places(pc.utf8_lower(tokens.values) if lower else tokens.values, lines.terms.values)
+    listed = np.flatnonzero(plain.take(tokens.codes) != lines.terms.codes)
 
     flags, starts = np.zeros(len(data), np.uint8), written.starts + shifts
     flags[starts] = FIRST

@@ -1,7 +1,6 @@
 """The step that stores a model's text: the tables `sentences`, `index` and `common`."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +13,7 @@ import pyarrow as pa
 from dt.engines import Report, Sent, count_parts
 from dt.engines.job import Job
 from dt.engines.routing import Splitter, Tally, route
+from dt.lexicon.frequencies import token_count
 from dt.lexicon.text.reading import GROUP_ROWS
 from dt.lexicon.text.rows import SCHEMA, Passage, line_starts
 from dt.store import tables
@@ -22,6 +22,7 @@ from dt.store.draft import Draft
 from dt.store.manifest import Manifest
 from parsers_adapters.base.arrays import Ints, count_rows, group, offsets_of, owners
 from parsers_adapters.base.hashing import sentence_hashes
+from parsers_adapters.base.indexing import from_dictionary
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Coded
 
@@ -53,9 +54,8 @@ class RowFile:
 
 @dataclass(frozen=True)
 class Dealt:
-    """Rows for one file of `sentences`, and the hash of each one's line."""
+    """Rows for one part's files of `sentences`, and the hash of each one's line."""
 
-    file: int
     rows: Any
     hashes: Ints
 
@@ -68,7 +68,7 @@ class Postings:
 
 def store_text(job: Job, sources: Sequence[RowSource], manifest: Manifest) -> Manifest:
     """Write the tables, and return the manifest with them."""
-    tokens = sum(input["tokens"] for input in manifest["inputs"])
+    tokens = token_count(manifest)
     engine, draft, files = job.engine, job.draft, math.ceil(tokens / FILE_TOKENS)
     task_tokens = min(TASK_TOKENS, engine.task_memory / BYTES_PER_TOKEN)
     parts = draft.fixed("text parts", min(files, count_parts(tokens, task_tokens, FILE_TOKENS, engine)))
@@ -87,9 +87,9 @@ def store_text(job: Job, sources: Sequence[RowSource], manifest: Manifest) -> Ma
     return manifest | Manifest(rows=manifest["rows"] | rows, text_parts=sizes)
 
 
-def _part_of(file: int, files: int, parts: int) -> int:
+def _parts_of(numbers: Ints, files: int, parts: int) -> Ints:
     """A part gets a run of files, so that postings arrive in ascending order."""
-    return file * parts // files
+    return numbers * parts // files
 
 
 def _deal(files: int, parts: int, _: int, sources: Iterator[RowSource]) -> Sent[Dealt, Ints]:
@@ -98,12 +98,18 @@ def _deal(files: int, parts: int, _: int, sources: Iterator[RowSource]) -> Sent[
     for rows in (source.rows() for source in sources):
         lines = line_starts(rows)
         hashes = sentence_hashes(Coded.each(rows["text"]), lines).take(owners(lines))
-        order, offsets = group((hashes >> 32) * files >> 32, files)
-        sizes += np.diff(offsets)
-        for file, (start, end) in enumerate(pairwise(offsets)):
+        numbers = ((hashes >> 32) * files >> 32).astype(np.int64)
+        sizes += np.bincount(numbers, minlength=files)
+        order, offsets = group(_parts_of(numbers, files, parts), parts)
+        for part, (start, end) in enumerate(pairwise(offsets)):
             if len(chosen := order[start:end]):
-                yield _part_of(file, files, parts), Dealt(file, rows.take(chosen), hashes[chosen])
+                yield part, Dealt(_with_own_inputs(rows.take(chosen)), hashes[chosen])
     yield Report(sizes)
+
+
+def _with_own_inputs(rows: Any) -> Any:
+    """A few rows would otherwise carry the names of all the inputs that they were read with."""
+    return rows.set_column(0, SCHEMA.field("input"), from_dictionary(rows["input"]).compact().to_arrow())
 
 
 @dataclass(frozen=True)
@@ -114,23 +120,19 @@ class WriteSentences:
     lower: bool
 
     def __call__(self, part: int, blocks: Iterator[Dealt]) -> Sent[Postings, NoReturn]:
-        received, files = defaultdict(list), len(self.starts) - 1
-        for block in blocks:
-            received[block.file].append(block)
-        for file in range(files):
-            if _part_of(file, files, self.parts) == part:
-                ids = np.arange(self.starts[file], self.starts[file + 1], dtype=np.int32)
-                rows = _in_order(received.pop(file, []))
-                self._write(file, ids, rows)
-                yield from self._postings(Passage.decode(ids, rows, self.lower))
+        rows, files = _in_order(list(blocks)), len(self.starts) - 1
+        for file in np.flatnonzero(_parts_of(np.arange(files), files, self.parts) == part).tolist():
+            ids = np.arange(self.starts[file], self.starts[file + 1], dtype=np.int32)
+            own, rows = _with_own_inputs(rows[: len(ids)]), rows[len(ids) :]
+            self._write(file, ids, own)
+            yield from self._postings(Passage.decode(ids, own, self.lower))
 
     def _write(self, file: int, ids: Ints, rows: Any) -> None:
-        inputs = Coded(rows["input"].indices.to_numpy(), rows["input"].dictionary)
         with tables.writing(self.draft.file("sentences", file), STORED, **PACKING) as writer:
             for start in range(0, len(rows), GROUP_ROWS):
                 own = slice(start, start + GROUP_ROWS)
-                names = inputs[own].compact().to_arrow()  # or each group would list all of them
-                writer.write_batch(pa.record_batch([ids[own], names, *rows[own].columns[1:]], schema=writer.schema))
+                columns = [ids[own], *_with_own_inputs(rows[own]).columns]
+                writer.write_batch(pa.record_batch(columns, schema=writer.schema))
 
     def _postings(self, passage: Passage) -> Iterator[tuple[int, Postings]]:
         (codes, sentences), _ = count_rows(passage.terms.codes, owners(passage.offsets))
@@ -145,7 +147,7 @@ def _in_order(blocks: list[Dealt]) -> Any:
     if not blocks:
         return pa.RecordBatch.from_pylist([], SCHEMA)
     rows = pa.concat_batches([block.rows for block in blocks])
-    inputs = Coded(rows["input"].indices.to_numpy(), rows["input"].dictionary).sorted()
+    inputs = from_dictionary(rows["input"]).sorted()
     return rows.take(np.lexsort([inputs.codes, np.concatenate([block.hashes for block in blocks])]))
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from dt.store.batches import load_batch, save_batch
 from parsers_adapters.base.arrays import Ints
+from parsers_adapters.base.indexing import from_dictionary
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Coded
 
@@ -37,4 +38,4 @@ class TokenFile:
 
     def tokens(self) -> Tokens:
         lines = load_batch(self.file)["terms"]
-        return Tokens(Coded(lines.values.indices.to_numpy(), lines.values.dictionary), lines.offsets.to_numpy())
+        return Tokens(from_dictionary(lines.values), lines.offsets.to_numpy())

@@ -7,6 +7,7 @@ import dt
 from dt.engines.settings import RunSettings
 from dt.lexicon.extending import extend
 from dt.lexicon.labels import open_labeller, sources, store_hypernyms, storing
+from dt.lexicon.labels.table import SCHEMA
 from dt.lexicon.text import open_text
 from dt.lexicon.text import storing as text_storing
 
@@ -40,7 +41,7 @@ def stored(model, patterns=None, **engine):
 
 
 def rows(model):
-    parts = model.table("hypernyms").scan(storing.SCHEMA.names)
+    parts = model.table("hypernyms").scan(SCHEMA.names)
     return {row.pop("term"): row for part in parts for row in part.to_pylist()}
 
 
