@@ -33,7 +33,7 @@ class Cell(NamedTuple):
 
 @dataclass(kw_only=True)
 class Grid:
-    """One corpus's part of an experiment. The fields are the file's keys; docs/experiments.md describes them."""
+    """One corpus's part of an experiment. The fields are the file's keys, which the manual describes."""
 
     corpus: list[str]
     sizes: list[int]
@@ -57,11 +57,11 @@ class Grid:
         self.sizes = sorted(set(map(parse_size, self.sizes)))
         self.combination_sizes = sorted(set(map(parse_size, self.combination_sizes))) or self.sizes
         self.max_training = {source: parse_size(size) for source, size in self.max_training.items()}
-        self.combinations = [
-            sources.split(",") if isinstance(sources, str) else sources for sources in self.combinations
-        ]
-        self.combinations = [[str(source).strip() for source in sources] for sources in self.combinations]
+        self.combinations = list(map(_source_list, self.combinations))
         self.baseline = self.baseline or self.sources[0]
+        self._check()
+
+    def _check(self) -> None:
         if not all(isinstance(table, dict) for table in (*self.skip, *self.source.values(), *self.train.values())):
             raise DtError("skip, source and train hold tables, as in [source.NAME].")
         skipped = [rule["source"] for rule in self.skip if "source" in rule]
@@ -74,14 +74,14 @@ class Grid:
         if not set(self.combination_sizes) <= set(self.sizes):
             raise DtError("combination_sizes must be among the sizes.")
         for source in self.sources:
-            self._check(source)
+            self._check_source(source)
         for source in (*self.setup_b, *self.max_training, *self.train):
             if source in self.sources and not self.learns(source):
                 raise DtError(f"{source} is not trained, so setup_b, max_training and train do not apply to it.")
         if not any(cell.setup == "A" for cell in self.cells()):
             raise DtError("skip leaves no cell of setup A.")
 
-    def _check(self, source: str) -> None:
+    def _check_source(self, source: str) -> None:
         known = [*NGRAMS, "deps", *PARSERS]
         features = settings_from(BuildSettings, self.options(source)).features
         if not NAME.fullmatch(source) or len(features) != 1 or features[0] not in known:
@@ -119,6 +119,10 @@ class Grid:
             and str(rule.get("setup", cell.setup)).upper() == cell.setup
             for rule in self.skip
         )
+
+
+def _source_list(sources: str | list[str]) -> list[str]:
+    return [str(source).strip() for source in (sources.split(",") if isinstance(sources, str) else sources)]
 
 
 def read_grids(experiment: Experiment) -> dict[str, Grid]:

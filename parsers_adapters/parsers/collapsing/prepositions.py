@@ -59,9 +59,9 @@ class Phrases(NamedTuple):
 
 def collapse_prepositions(trees: Trees) -> Found:
     """Returns the arcs that do not fit in a tree: in `to and from Rome`, the object has two."""
-    found = _governing_prepositions(trees), _marking_prepositions(trees)
-    tops, objects, clausal = (np.concatenate([links[field] for links in found]) for field in (0, 1, 3))
-    names = Coded.concat([links.names for links in found])
+    governing, marking = _governing_prepositions(trees), _marking_prepositions(trees)
+    tops, objects = np.append(governing.tops, marking.tops), np.append(governing.objects, marking.objects)
+    names, clausal = Coded.concat([governing.names, marking.names]), np.append(governing.clausal, marking.clausal)
 
     # Of `to Rome and to Paris` remain prep_to and conj_and; of `to Rome and from Paris`, prep_to and prep_from.
     heads, later = trees.heads[tops], trees.labelled(tops, COLLAPSED)
