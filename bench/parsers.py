@@ -3,6 +3,7 @@
 python bench/parsers.py parse CORPUS --lang en       # parsing speed; tagging is not timed
 python bench/parsers.py train CORPUS --parser seginer --sentences 1000000    # training time and peak memory
 python bench/parsers.py spacy CORPUS --lang en       # our spaCy source beside nlp.pipe
+python bench/parsers.py reducibility CORPUS --lang en    # udp's search for reducible phrases; reading is timed too
 """
 
 import os
@@ -13,6 +14,7 @@ import resource
 import time
 from collections import Counter
 from itertools import islice
+from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
@@ -23,6 +25,7 @@ from parsers_adapters.parsers import PARSERS, TRAINABLE, parser_class, spacy
 from parsers_adapters.parsers.annotator import Annotator
 from parsers_adapters.parsers.settings import ArcSettings
 from parsers_adapters.parsers.splitting import split
+from parsers_adapters.parsers.training import Training
 
 corpus_argument = click.argument("corpus", nargs=-1, required=True)
 lang_option = click.option("--lang", help="For spaCy. A tagged corpus needs none.")
@@ -32,6 +35,11 @@ def timed(function, *arguments):
     start = time.process_time()
     result = function(*arguments)
     return time.process_time() - start, result
+
+
+def peak_memory():
+    """In GB."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def first(corpus, count, lang=None):
@@ -61,14 +69,13 @@ def main():
 @lang_option
 @click.option("--sentences", default=10_000, help="To train on, and as many others to parse.")
 def parse(corpus, lang, sentences):
-    batches = list(first(corpus, 2 * sentences, lang))
-    seen = np.cumsum([0, *map(len, batches)])
-    halves = [[], []]
-    for batch, start in zip(batches, seen, strict=False):
-        early = start + np.arange(len(batch)) < sentences
-        for half, keep in zip(halves, (early, ~early), strict=True):
-            half += [batch.select(keep)] * bool(keep.any())
-    known, unseen = halves
+    known, unseen = [], []
+    for batch in first(corpus, 2 * sentences, lang):
+        early = np.arange(len(batch)) < sentences - sum(map(len, known))
+        if early.any():
+            known.append(batch.select(early))
+        if not early.all():
+            unseen.append(batch.select(~early))
     count, tokens = sum(map(len, unseen)), sum(len(batch.forms) for batch in unseen)
     print(f"parser\ttraining s\tsentences/s\ttokens/s\t({count:,} sentences, {tokens:,} tokens)")
     for name in [name for name in PARSERS if name != "spacy"]:
@@ -86,12 +93,24 @@ def train(corpus, lang, name, sentences):
     kind = warmed(name, next(first(corpus, 100, lang)))
     batches = list(first(corpus, sentences, lang))
     seconds, parser = timed(kind.train, lambda: iter(batches))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = peak_memory()
     parsing = sum(timed(parser.parse, batch)[0] for batch in batches[:5])
     speed = sum(len(batch.forms) for batch in batches[:5]) / parsing
     print(
         f"{name}: {sum(map(len, batches)):,} sentences in {seconds:.1f} s, {peak:.2f} GB; parses {speed:,.0f} tokens/s"
     )
+
+
+@main.command()
+@corpus_argument
+@lang_option
+def reducibility(corpus, lang):
+    """With the least training that there can be, so that the search is all."""
+    with TemporaryDirectory() as work:
+        training = Training("udp", ArcSettings(lang=lang), {"iterations": 1}, Location.of(work))
+        training.run(lambda: first(corpus, 100), None)  # loads spaCy and the kernels
+        seconds, (_, facts) = timed(training.run, lambda: first(corpus, 1000), None, lambda: read_sentences(corpus))
+    print(f"{facts['reducibility']} in {seconds:.1f} s, {peak_memory():.2f} GB")
 
 
 @main.command("spacy")
@@ -115,7 +134,7 @@ def beside_spacy(corpus, lang, sentences):
     }
     rounds = [{name: timed(run)[0] for name, run in runs.items()} for _ in range(3)]
     for name in runs:
-        print(f"{name}\t{len(batch.forms) / min(each[name] for each in rounds):,.0f} tokens/s")
+        print(f"{name}\t{len(batch.forms) / min(seconds[name] for seconds in rounds):,.0f} tokens/s")
 
 
 if __name__ == "__main__":
