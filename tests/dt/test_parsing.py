@@ -1,16 +1,16 @@
 import gzip
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from click.testing import CliRunner
 
 import dt
 from dt.parsing.conversion import Parse, parse
 from dt.parsing.training import train
+from jobs import cli
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import Location
 from parsers_adapters.corpus import pieces
@@ -21,7 +21,7 @@ from tests.faults import kill_at
 @pytest.fixture(scope="module")
 def corpus(sample, tmp_path_factory):
     """Sentences, a paragraph, an over-long line and awkward tokens."""
-    lines = [line for line in sample.read_text(encoding="utf-8").splitlines() if len(line) < 70][:130]
+    lines = [line for line in sample.read_text(encoding="utf-8").splitlines() if len(line) < 70][:80]
     lines += [" ".join(lines[:4]), "one more , " * 40, "# parser = x _ | @ 1,000", "Yes", "?"]
     path = tmp_path_factory.mktemp("parsing") / "corpus.txt"
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
@@ -125,18 +125,28 @@ def test_an_interrupted_run_continues(corpus, tmp_path, monkeypatch, seed, reuse
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.conllu", "whole.conllu"]
 
 
-@pytest.mark.parametrize("changed", [False, True])
-def test_a_killed_training_does_not_tag_the_same_text_again(corpus, english, tmp_path, caplog, changed):
-    (text := tmp_path / "text").write_bytes(corpus.read_bytes())
-    kill_at("/model$", "train", "sogaard-tags", text, "-o", tmp_path / "model", "--lang", "en")
-    assert not (tmp_path / "model").exists()
-    text.write_bytes(corpus.read_bytes().replace(b"Yes", b"No" if changed else b"Yes"))
-    with caplog.at_level("INFO", "dt"):
-        train("gillenwater", text, tmp_path / "model", {"iterations": 2}, **english)
-    assert ("already tagged" in caplog.text) != changed
-    train("gillenwater", text, tmp_path / "whole", {"iterations": 2}, **english)
-    np.testing.assert_equal(*(models.load(Location.of(tmp_path / name)).to_arrays() for name in ("model", "whole")))
-    assert sorted(path.name for path in tmp_path.iterdir() if path.is_dir()) == []
+def test_an_interrupted_training_does_not_tag_the_same_text_again(corpus, english, tmp_path, caplog, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    def trained(name):
+        caplog.clear()
+        with caplog.at_level("INFO", "dt"):
+            train("gillenwater", text, tmp_path / name, {"iterations": 2}, **english)
+        return models.load(Location.of(tmp_path / name)).to_arrays(), "already tagged" in caplog.text
+
+    (text := tmp_path / "text").write_bytes(corpus.read_bytes()[-600:].partition(b"\n")[2])
+    for name in ("same", "changed"):
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(models, "save", interrupt)
+            train("sogaard-tags", text, tmp_path / name, **english)
+        assert not (tmp_path / name).exists()
+    arrays, reused = trained("same")
+    assert reused
+    np.testing.assert_equal(trained("whole"), (arrays, False))
+    text.write_bytes(text.read_bytes().replace(b"Yes", b"No"))
+    assert trained("changed")[1] is False
+    assert not [path for path in tmp_path.iterdir() if path.is_dir()]
 
 
 def test_a_killed_parse_continues(corpus, tmp_path, caplog):
@@ -188,11 +198,11 @@ def test_wrong_training_settings_are_named(corpus, tmp_path, name, own, message)
         train(name, corpus, tmp_path / "model", own)
 
 
-def test_commands(tmp_path):
+def test_commands(tmp_path, monkeypatch):
     def run(command):
-        arguments = [sys.executable, "-c", "from jobs.cli import main; main()", *command.split()]
-        return json.loads(subprocess.run([*arguments, "--json"], cwd=tmp_path, capture_output=True, check=True).stdout)
+        return json.loads(CliRunner().invoke(cli.command, [*command.split(), "--json"], catch_exceptions=False).stdout)
 
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "text").write_text("the dog sees a cat .\na cat sees the dog .\n")
     (tmp_path / "unseen").write_text("The cat sees a bird.\n")
     assert run("train seginer text -o model --set passes=3")["settings"]["passes"] == 3

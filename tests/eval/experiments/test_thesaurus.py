@@ -4,9 +4,10 @@ import gzip
 import pytest
 
 import dt
-from eval.experiments import run_experiment
+from eval.experiments import plots, run_experiment, thesaurus
 from eval.experiments.samples import first_sentences
 from eval.path import score_model
+from eval.wordnets import open_wordnet
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import Location
 from parsers_adapters.corpus.pieces import read_sentences
@@ -23,10 +24,23 @@ skip = [{source = "bigram", size = 500}]
 """
 
 
+@pytest.fixture(scope="module")
+def targets(wordnet):
+    return wordnet.most_polysemous(wordnet.senses, 300)
+
+
+@pytest.fixture(autouse=True)
+def without_waste(monkeypatch, wordnet, request):
+    """WordNet is read once for all runs, and only the test of the report draws a plot."""
+    monkeypatch.setattr(thesaurus, "open_wordnet", lambda path, **how: open_wordnet(path, **how) if path else wordnet)
+    if "run_dt" not in request.fixturenames:
+        monkeypatch.setattr(plots, "can_plot", lambda: False)
+
+
 @pytest.fixture
-def file(tmp_path, sample, wordnet):
+def file(tmp_path, sample, targets):
     (tmp_path / "corpus.txt").write_bytes(sample.read_bytes())
-    (tmp_path / "targets.txt").write_text("\n".join(wordnet.most_polysemous(wordnet.senses, 300)))
+    (tmp_path / "targets.txt").write_text("\n".join(targets))
     (tmp_path / "e.toml").write_text(FILE)
     return tmp_path / "e.toml"
 
@@ -44,12 +58,11 @@ def table(path):
         return list(csv.reader(file))
 
 
-def test_a_merged_cell_equals_a_direct_build(file, tmp_path, wordnet, builds, run_dt):
+def test_a_merged_cell_equals_a_direct_build(file, tmp_path, wordnet, targets, builds, run_dt):
     out = tmp_path / "out"
     report = run_dt("experiment", file, "-o", out)
     assert [options["features"] for options in builds] == ["trigram", "trigram", "bigram"]
     (tmp_path / "2k.txt").write_bytes(b"".join((tmp_path / "corpus.txt").read_bytes().splitlines(True)[:2000]))
-    targets = (tmp_path / "targets.txt").read_text().split()
     direct = score_model(dt.build(tmp_path / "2k.txt", tmp_path / "direct"), {"t": targets}, wordnet)["t"]
     header, _, _, both, control = table(out / "combinations.csv")
     assert header == ["source", "500 targets", "2K targets"] and control[0].startswith("control")

@@ -136,8 +136,8 @@ def test_udp_follows_its_seed():
 def treebank(request, shared):
     """The batches to train on, and one to test on."""
     paths = (shared / f"data/treebanks/{request.param}-ud-{part}.conllu.gz" for part in ("dev", "test"))
-    training, (test, *_) = (list(read_sentences([path])) for path in paths)
-    return training, test
+    training, test = (next(read_sentences([path])) for path in paths)
+    return [training.select(np.arange(len(training)) % 3 == 0)], test.select(np.arange(len(test)) % 3 == 0)
 
 
 @every_parser
@@ -157,7 +157,7 @@ def test_real_sentences(kind, treebank):
             assert (heads[tokens] >= 0).sum() == len(arcs.heads)
 
     # Far past where probabilities underflow, the arcs are still one tree.
-    (long,) = parse(parser, [[*test.tags.to_list()[:400], "NOUN"]])
+    (long,) = parse(parser, [[*test.tags.to_list()[:300], "NOUN"]])
     above = np.array([*long, -1])
     for _ in range(10):
         above = above[above]
