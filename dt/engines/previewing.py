@@ -57,13 +57,17 @@ def preview(
     with open_corpus(corpus, settings, RunSettings(), lambda _: 0, spark=spark, quiet=True) as opened:
         shown: dict[str, list[list[str]]] = {}
         dropped: Counter[str] = Counter()
-        for input in (input for own in by_reading(opened.inputs).values() for input in own[:files]):
-            batches = (batch for piece in _pieces(opened, input) for batch in read(piece, settings, dropped))
-            rows = (row for batch in batches for row in _rows(batch, n, settings, input))
-            shown[input.name] = list(islice(rows, n))
+        for alike in by_reading(opened.inputs).values():
+            for input in alike[:files]:
+                batches = (batch for piece in _pieces(opened, input) for batch in read(piece, settings, dropped))
+                rows = (row for batch in batches for row in _rows(batch, n, settings, input))
+                shown[input.name] = list(islice(rows, n))
         if not any(shown.values()):
             check_segmented(dropped, 0, settings.skip_bad)
-    return [Preview(own.name, own.format, own.layout.description, shown.get(own.name, [])) for own in opened.inputs]
+    return [
+        Preview(input.name, input.format, input.layout.description, shown.get(input.name, []))
+        for input in opened.inputs
+    ]
 
 
 def _pieces(corpus: Corpus, input: Input) -> Iterator[Piece]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from dt.exchange.layout import FORMAT_VERSION, KIND, SOURCE_COUNTS, TABLES, Dialect
-from dt.exchange.reading import HEADER, NUMBER, SCORED
+from dt.exchange.members import SCORED
+from dt.exchange.reading import HEADER
 from dt.store.manifest import MANIFEST, Manifest
 from dt.store.opening import open_manifest
 from parsers_adapters.base.errors import DtError
@@ -14,6 +15,7 @@ from parsers_adapters.base.storage import Location, PathLike
 from parsers_adapters.corpus.inputs import Input, find_inputs
 from parsers_adapters.corpus.pieces import head_of
 from parsers_adapters.corpus.settings import ReadSettings
+from parsers_adapters.readers.fields import NUMBER
 
 SAMPLE_ROWS = 1000
 PART = re.compile(r"(?<![^/])part-[^/]*$|-\d{1,2}(?=\.[a-z.]+$)")  # part-r-00003.gz, or deps-W-3.csv
@@ -65,14 +67,17 @@ def find_tables(
     if "holing" in found and "counts" in found:
         raise DtError("Holing output and its counts would count each pair twice. Import one of them.")
 
+    terms = (row[0] for table, files in found.items() if table != "feature_counts" for row in _sample(files, reading))
+    return Found(_labelled(found), _dialect(found, source, reading), _mostly(TAGGED, terms))
+
+
+def _dialect(found: Mapping[str, list[Input]], source: str, reading: ReadSettings) -> Dialect:
     members = [row[2] for row in _sample(found.get("senses", []), reading) if len(row) > 2]
     # JoSimText parts a sense's members by two spaces, and JoBimText by a comma.
     marks = Counter(mark for listed in members for mark in re.findall(", |  ", listed))
     separator = max(marks, key=marks.__getitem__, default=",")
     weighted = _mostly(SCORED, (member for listed in members for member in listed.split(separator)))
-    terms = (row[0] for table, files in found.items() if table != "feature_counts" for row in _sample(files, reading))
-    dialect = Dialect((source,), separator, weighted, shared_features="features" not in found)
-    return Found(_labelled(found), dialect, _mostly(TAGGED, terms))
+    return Dialect((source,), separator, weighted, shared_features="features" not in found)
 
 
 def _find_export(folder: Location, reading: ReadSettings) -> Found:
@@ -107,16 +112,18 @@ def _sample(files: Sequence[Input], reading: ReadSettings) -> list[Row]:
     rows: list[Row] = []
     for input in files:
         lines = [line for line in re.split(r"[\r\n]", head_of(input, reading)) if line.strip()]
-        header = bool(lines and re.fullmatch(HEADER, lines[0].strip().encode(), re.IGNORECASE))
-        rows += [[cell.strip(" ") for cell in line.rstrip("\t ").split("\t")] for line in lines[header:]]
+        if lines and re.fullmatch(HEADER, lines[0].strip().encode(), re.IGNORECASE):
+            del lines[0]
+        rows += [[cell.strip(" ") for cell in line.rstrip("\t ").split("\t")] for line in lines]
         if len(rows) >= SAMPLE_ROWS:
             break
     return rows
 
 
-def _mostly(pattern: str | re.Pattern[str], cells: Iterable[str], share: float = 0.8) -> bool:
+def _mostly(pattern: str | re.Pattern[str], cells: Iterable[str]) -> bool:
+    """Whether four in five cells contain the pattern."""
     hits = [bool(re.search(pattern, cell)) for cell in cells]
-    return any(hits) and sum(hits) >= share * len(hits)
+    return any(hits) and sum(hits) >= 0.8 * len(hits)
 
 
 def _recognise(name: str, rows: list[Row]) -> str | None:
@@ -134,7 +141,9 @@ def _recognise(name: str, rows: list[Row]) -> str | None:
         return "feature_counts" if _mostly(FEATURE, first) else "term_counts"
     if width in (2, 5):
         return "holing" if featured or (width == 5 and _mostly(r"^\d+(:\d+)?$", rest[-1])) else None
-    if not _mostly(NUMBER, (cell.replace(",", "") for cell in rest[0])):  # a decimal comma is refused by the reader
+    if not _mostly(
+        f"^{NUMBER}$", (cell.replace(",", "") for cell in rest[0])
+    ):  # a decimal comma is refused by the reader
         return "senses" if numbered else None
     if featured and not _mostly(FEATURE, first):
         return "counts" if width == 3 and _mostly(WHOLE, rest[0]) else "features"

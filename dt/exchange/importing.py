@@ -13,7 +13,7 @@ from dt.engines.job import start_job
 from dt.engines.settings import RunOptions, RunSettings
 from dt.exchange.finding import Found, find_tables
 from dt.exchange.layout import SOURCE_COUNTS, TABLES
-from dt.exchange.stages import EMPTY, Send, Write
+from dt.exchange.stages import EMPTY, Send, Totals, Write
 from dt.models.thesaurus import Thesaurus
 from dt.store import tables
 from dt.store.manifest import InputRecord, Manifest
@@ -75,22 +75,21 @@ def import_jobimtext(
     with start_job(output, settings, spark, inputs=inputs, memory=size * MEMORY_PER_BYTE) as job:
         engine, draft = job.engine, job.draft
         parts = choose_parts(size / BYTES_PER_LINE, engine, settings.partitions)
-        corpus = Corpus(
-            engine, reading, found.inputs, [piece for input in found.inputs for piece in cut(input, reading)]
-        )
-        send = Send(reading, found.dialect, parts, not given & {"term_counts", SOURCE_COUNTS})
+        pieces = [piece for input in found.inputs for piece in cut(input, reading)]
+        corpus = Corpus(engine, reading, found.inputs, pieces)
+        send = Send(reading, found.dialect, parts, derive_terms=not given & {"term_counts", SOURCE_COUNTS})
         sent, reports = engine.run("read", send, corpus.tasks(), parts)
-        filled, dropped, fingerprints = zip(*reports, strict=True)
-        names = [name for name in EMPTY if any(name in own for own in filled)]
+        read = sum(reports, Totals())
+        names = [name for name in EMPTY if read.rows[name]]
         if found.exported:
             names = [name for name in names if name in found.exported["rows"]]
         if not names:
             raise DtError("The input is empty: there are no usable rows in it.")
 
-        written, repeats = zip(*engine.run("write", Write(draft, found.dialect, names), sent)[1], strict=True)
+        written = sum(engine.run("write", Write(draft, found.dialect, names), sent)[1], Totals())
         draft.check_shared(draft.file(names[0], part) for part in range(parts))
-        rows, skipped = dict(sum(written, Counter[str]())), dict(sum(dropped + repeats, Counter[str]()))
-        described = _describe(found, settings, sum(fingerprints, Counter()))
+        rows, skipped = dict(written.rows), dict(read.dropped + written.dropped)
+        described = _describe(found, settings, read.fingerprints)
         described |= {"rows": rows, "dropped": described.get("dropped", {}) | skipped, "engine": engine.name}
         draft.publish(Manifest(kind=tables.KIND, format_version=tables.FORMAT_VERSION) | described)
 

@@ -1,23 +1,19 @@
 """From lines of JoBimText's tables to coded columns."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from dt.exchange.layout import SOURCE_COUNTS, TABLES, Dialect, source_of
-from parsers_adapters.base.arrays import Bools, Floats, Ints, count_rows, offsets_of, owners
-from parsers_adapters.base.strings import Coded, Strings, having, matches
+from parsers_adapters.base.arrays import Bools, Floats, Ints, count_rows
+from parsers_adapters.base.strings import Coded, matches
 from parsers_adapters.corpus.tokenizers import composed
-from parsers_adapters.readers.chunk import QUOTED_CELL, Chunk, Fields
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.fields import COUNT, NUMBER, QUOTED_CELL, Fields, is_empty, numbers, trimmed
 
-NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-COUNT = r"^\d{1,15}(\.00?)?$"  # "1.000" is 1 to some and 1000 to others
-SCORED = r":\d+(\.\d+)?([eE]-?\d+)?$"
 _NAME = (
     rb"(?:word|term|jo|target|feature|context|bim|neighbou?r|sim|similarit(?:y|ie)|score|sig|significance|lmi|count"
     rb"|freq|frequency|cid|sense|cluster|clusterterm|member|isa|label|sentence|position|shared)s?"
@@ -53,11 +49,9 @@ class Cells:
 
     def __init__(self, chunk: Chunk, table: str, dialect: Dialect) -> None:
         chunk.drop_header(HEADER)
-        if b" \n" in chunk.text or b"\t\n" in chunk.text:
-            chunk.text = re.sub(rb"[ \t]+\n", b"\n", chunk.text)
-        self.chunk, self.dialect, self.fields = chunk, dialect, Fields(chunk.text)
+        self.chunk, self.dialect, self.fields = chunk, dialect, Fields.without_trailing(chunk.text, b" \t")
         lines, expected = self.fields.lines, TABLES.get(table, "term, source, count")
-        fits = np.isin(self.fields.widths[lines], READERS[table][0])
+        fits = np.isin(self.fields.widths[lines], READERS[table].widths)
         chunk.reject(lines[~fits], f"expected {expected}, separated by tabs")
         self.lines = lines[fits]
         self.good = np.ones(len(self.lines), bool)
@@ -70,15 +64,17 @@ class Cells:
         return Coded.concat([Coded.repeat(missing, 1), column])[np.cumsum(present) * present]
 
     def terms(self, index: int) -> Coded:
-        column = self.text(index)
-        return self._filled(composed(_trimmed(column)), "term")
+        return self._filled(composed(trimmed(self.text(index))), "term")
 
     def features(self, index: int) -> dict[str, Coded]:
-        column = self._filled(self.text(index) if self.dialect.escaped else _trimmed(self.text(index)), "feature")
+        column = self._filled(self.text(index) if self.dialect.escaped else trimmed(self.text(index)), "feature")
         if len(self.dialect.sources) == 1:
             return {"source": self.source(), "feature": column}
-        split = pc.extract_regex(column.values, "(?s)^(?P<source>[^:]*:|)(?P<feature>.*)")
-        return {"source": column.renamed(split.field(0)).map(source_of), "feature": column.renamed(split.field(1))}
+        halves = pc.split_pattern(column.values, ":", max_splits=1)
+        bounds = np.asarray(halves.offsets)
+        prefixes = pc.if_else(np.diff(bounds) == 2, halves.values.take(bounds[:-1]), "")
+        features = halves.values.take(bounds[1:] - 1)
+        return {"source": column.renamed(prefixes).map(source_of), "feature": column.renamed(features)}
 
     def source(self) -> Coded:
         return Coded.repeat(self.dialect.sources[0], len(self.lines))
@@ -98,32 +94,33 @@ class Cells:
         return Rows(table, columns) if self.good.all() else Rows(table, columns)[self.good]
 
     def _filled(self, column: Coded, name: str) -> Coded:
-        self.check(having(column, "^$"), lambda _: f"a {name} is empty")
+        self.check(is_empty(column), lambda _: f"a {name} is empty")
         # JoBimText quotes nothing, so this is the work of a spreadsheet or of a CSV library.
-        quoted = matches(column.values, f"^{QUOTED_CELL}$") | matches(column.values, '^".+"$').all()
-        quoted &= not self.dialect.escaped
-        self.check(quoted[column.codes], lambda _: f"a {name} is in CSV quotes; save the table without quoting")
+        if not self.dialect.escaped and pc.any(pc.starts_with(column.values, '"')).as_py():
+            quoted = matches(column.values, f"^{QUOTED_CELL}$") | matches(column.values, '^".+"$').all()
+            self.check(quoted[column.codes], lambda _: f"a {name} is in CSV quotes; save the table without quoting")
         return column
 
     def _numbers(self, column: Coded, pattern: str, fault: str) -> Floats:
-        values = pc.utf8_trim(column.values, " ")
-        numbers = np.asarray(pc.if_else(matches(values, pattern), values, "nan").cast(pa.float64()))[column.codes]
-        self.check(~np.isfinite(numbers), lambda row: f"{values[column.codes[row]].as_py()[:40]!r} {fault}")
-        return np.where(np.isfinite(numbers), numbers, 0)
+        found = numbers(column, pattern)
+        valid = np.isfinite(found)
+        self.check(~valid, lambda row: f"{column.values[column.codes[row]].as_py().strip()[:40]!r} {fault}")
+        return np.where(valid, found, 0)
 
 
 def read_rows(table: str, dialect: Dialect, chunk: Chunk) -> list[Rows]:
-    return [rows for rows in READERS[table][1](Cells(chunk, table, dialect)) if len(rows)]
+    return [rows for rows in READERS[table].read(Cells(chunk, table, dialect)) if len(rows)]
 
 
 def _similarities(cells: Cells) -> list[Rows]:
     terms, neighbors, scores = cells.terms(0), cells.terms(1), cells.scores(2)
     rows = cells.rows("neighbors", term=terms, neighbor=neighbors, score=scores)
     as_terms = np.asarray(pc.index_in(neighbors.values, terms.values).fill_null(-1))
-    own = (as_terms[neighbors.codes] == terms.codes)[cells.good]
-    selves = Rows("self_scores", {name: rows.columns[name][own] for name in ("term", "score")})
-    listing = cells.dialect.shared_features and (cells.fields.widths[cells.lines] > 3).any()
-    return [rows[~own], selves, *([_shared_features(cells, rows)] if listing else [])]
+    is_self = (as_terms[neighbors.codes] == terms.codes)[cells.good]
+    found = [rows[~is_self], Rows("self_scores", {name: rows.columns[name][is_self] for name in ("term", "score")})]
+    if cells.dialect.shared_features and (cells.fields.widths[cells.lines] > 3).any():
+        found.append(_shared_features(cells, rows))
+    return found
 
 
 def _shared_features(cells: Cells, rows: Rows) -> Rows:
@@ -135,7 +132,7 @@ def _shared_features(cells: Cells, rows: Rows) -> Rows:
         texts = pc.if_else(bags, opened, texts)
     lists = pc.split_pattern(texts.take(column.codes), "  ")
     features, listed_by = Coded.of(lists.flatten()), np.asarray(pc.list_parent_indices(lists))
-    real = ~having(features, "^$")
+    real = ~is_empty(features)
     terms = Coded.concat([rows.columns[name][listed_by[real]] for name in ("term", "neighbor")])
     (term_codes, codes), _ = count_rows(terms.codes, np.tile(features.codes[real], 2))
     return Rows(
@@ -151,11 +148,8 @@ def _shared_features(cells: Cells, rows: Rows) -> Rows:
 
 
 def _features(cells: Cells) -> list[Rows]:
-    return [
-        cells.rows(
-            "features", term=cells.terms(0), **cells.features(1), score=cells.scores(2), count=cells.counts(3, "0")
-        )
-    ]
+    terms, features = cells.terms(0), cells.features(1)
+    return [cells.rows("features", term=terms, **features, score=cells.scores(2), count=cells.counts(3, "0"))]
 
 
 def _counts(cells: Cells) -> list[Rows]:
@@ -180,50 +174,23 @@ def _feature_counts(cells: Cells) -> list[Rows]:
 
 
 def _senses(cells: Cells) -> list[Rows]:
-    numbers = cells.counts(1)
-    cells.check(numbers >= 1 << 31, lambda row: f"the sense number {numbers[row]} is too large")
-    return [cells.rows("senses", term=cells.terms(0), sense=numbers, members=cells.text(2), labels=cells.text(3))]
+    senses = cells.counts(1)
+    cells.check(senses >= 1 << 31, lambda row: f"the sense number {senses[row]} is too large")
+    return [cells.rows("senses", term=cells.terms(0), sense=senses, members=cells.text(2), labels=cells.text(3))]
 
 
-def split_members(texts: Strings, dialect: Dialect) -> Any:
-    return _split(texts, dialect.separator, SCORED if dialect.weighted else None, dialect.escaped)
+class Reader(NamedTuple):
+    widths: tuple[int, ...]  # the numbers of columns that a line may have
+    read: Callable[[Cells], list[Rows]]
 
 
-def split_labels(texts: Strings, dialect: Dialect) -> Any:
-    """In place of labels, JoBimText may give the cluster's best rank."""
-    if dialect.separator == "  ":
-        texts = pc.replace_substring(texts, "  ", ",")
-    texts = (
-        texts if dialect.escaped else pc.replace_substring_regex(pc.replace_substring(texts, ", ", ","), r"^\d+$", "")
-    )
-    return _split(texts, ", " if dialect.escaped else ",", None, dialect.escaped)
-
-
-def _split(texts: Strings, separator: str, suffix: str | None, escaped: bool) -> Any:
-    lists = pc.split_pattern(texts, separator)
-    words = Coded.of(lists.flatten().cast(pa.large_string()))
-    if suffix:
-        words = words.renamed(pc.replace_substring_regex(words.values, suffix, ""))
-    if escaped:
-        words = words.renamed(pc.replace_substring_regex(words.values, r"\\(.)", r"\1"))
-    words = composed(_trimmed(words))
-    real = ~having(words, "^$")
-    sizes = np.bincount(owners(np.asarray(lists.offsets))[real], minlength=len(texts))
-    return pa.LargeListArray.from_arrays(offsets_of(sizes), words.values.take(words.codes[real]))
-
-
-def _trimmed(column: Coded) -> Coded:
-    return column.map(lambda word: word.strip(" "), matches(column.values, "^ | $"))
-
-
-# Each table's possible numbers of columns, and its reader.
-READERS: dict[str, tuple[tuple[int, ...], Callable[[Cells], list[Rows]]]] = {
-    "similarities": ((3, 4), _similarities),
-    "features": ((3, 4), _features),
-    "counts": ((3,), _counts),
-    "holing": ((2, 5), _holing),
-    "term_counts": ((2,), _term_counts),
-    "feature_counts": ((2,), _feature_counts),
-    "senses": ((3, 4), _senses),
-    SOURCE_COUNTS: ((3,), _source_counts),
+READERS = {
+    "similarities": Reader((3, 4), _similarities),
+    "features": Reader((3, 4), _features),
+    "counts": Reader((3,), _counts),
+    "holing": Reader((2, 5), _holing),
+    "term_counts": Reader((2,), _term_counts),
+    "feature_counts": Reader((2,), _feature_counts),
+    "senses": Reader((3, 4), _senses),
+    SOURCE_COUNTS: Reader((3,), _source_counts),
 }

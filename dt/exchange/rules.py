@@ -165,8 +165,8 @@ def _reviewed(table: PathLike, settings: SolrSettings, lists: WordLists) -> Iter
 def _safe_pairs(model: Model, settings: SolrSettings, lists: WordLists) -> Iterator[tuple[str, str]]:
     least = CONFIDENT if settings.min_confidence is None else settings.min_confidence
     for pair in synonyms(model, kinds=settings.kinds or SAME_MEANING, min_confidence=least):
-        frequent = not 0 < min(pair.evidence.frequencies) < (settings.min_frequency or 0)
-        if frequent and not pair.evidence.caution:
+        is_rare = 0 < min(pair.evidence.frequencies) < (settings.min_frequency or 0)  # 0 if the model has no counts
+        if not (is_rare or pair.evidence.caution):
             yield from lists.links(pair.term, pair.other)
 
 
@@ -184,11 +184,11 @@ def _raw_neighbors(model: Model, settings: SolrSettings, lists: WordLists) -> It
         return (not frequencies or frequencies.get(term, 0) >= least) and lists.allows(model.split(term)[0], term)
 
     terms = [term for term in model.terms() if usable(term) and lists.wants(term, model.split(term)[0])]
-    own = model.similar_many(terms, n)
-    others = {neighbor.term for found in own.values() for neighbor in found} - own.keys() if mutual else ()
-    best = own | model.similar_many(filter(usable, others), n)
+    wanted = model.similar_many(terms, n)
+    others = {neighbor.term for found in wanted.values() for neighbor in found} - wanted.keys() if mutual else ()
+    best = wanted | model.similar_many(filter(usable, others), n)
     links = []
-    for term, found in own.items():
+    for term, found in wanted.items():
         for other, score in found:
             returned = not mutual or any(neighbor.term == term for neighbor in best.get(other, ()))
             if returned and usable(other) and (settings.min_score is None or score >= settings.min_score):

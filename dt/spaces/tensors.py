@@ -1,6 +1,5 @@
 """Weighted word-link-word triples, and the files in which Distributional Memories are published."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,22 +7,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from parsers_adapters.base.arrays import Bools
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import PathLike
-from parsers_adapters.base.strings import Coded, Strings, having, matches
+from parsers_adapters.base.strings import Coded
 from parsers_adapters.corpus.checks import TOO_LONG, too_long
 from parsers_adapters.corpus.inputs import Input, find_inputs
 from parsers_adapters.corpus.pieces import cut, head_of, read
 from parsers_adapters.corpus.settings import ReadSettings
 from parsers_adapters.corpus.tokenizers import composed
-from parsers_adapters.readers.chunk import Chunk, Fields, mostly
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.fields import NUMBER, Fields, is_empty, numbers
+from parsers_adapters.readers.formats import mostly
 
 INVERSE = "-1"  # ends the name of an inverse link
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 LARGEST = 1e15  # products of weights must fit in float32
 
 
@@ -42,9 +41,12 @@ class Triples:
 
     @staticmethod
     def concat(blocks: Sequence["Triples"]) -> "Triples":
-        columns = (Coded.concat([getattr(block, name) for block in blocks]) for name in ("first", "links", "second"))
-        first, links, second = columns
-        return Triples(first, links, second, np.concatenate([block.weights for block in blocks]))
+        return Triples(
+            Coded.concat([block.first for block in blocks]),
+            Coded.concat([block.links for block in blocks]),
+            Coded.concat([block.second for block in blocks]),
+            np.concatenate([block.weights for block in blocks]),
+        )
 
     def with_inverses(self) -> "Triples":
         """(book, obj, read) also gives (read, obj-1, book), with the same weight."""
@@ -77,12 +79,12 @@ def _read(chunk: Chunk) -> Triples:
     whole = fields.widths[fields.lines] == 4
     chunk.reject(fields.lines[~whole], "expected a word, a link, a word and a weight, separated by tabs or spaces")
     lines = fields.lines[whole]
-    first, links, second, numbers = (fields.column(index, lines) for index in range(4))
-    weights = _numbers(numbers.values)[numbers.codes]
+    first, links, second, weight_cells = (fields.column(index, lines) for index in range(4))
+    weights = numbers(weight_cells)
     good = np.abs(weights) < LARGEST
     chunk.reject(lines[~good], f"the weight is not a number such as 12.5, below {LARGEST:.0e}")
     for column in (first, links, second):
-        empty = having(column, "^$") & good
+        empty = is_empty(column) & good
         chunk.reject(lines[empty], "a word or the link is empty")
         good &= ~empty
         if (long := too_long(column)) is not None:
@@ -100,9 +102,3 @@ def _tidy(line: bytes) -> bytes:
         fields = [field.removeprefix(b'"').removesuffix(b'"') for field in fields]
     comment = line.startswith(b"#") and not (len(fields) == 4 and re.fullmatch(NUMBER.encode(), fields[3]))
     return b"" if comment else b"\t".join(fields)
-
-
-def _numbers(values: Strings) -> NDArray[np.float64]:
-    numbers, valid = np.full(len(values), math.nan), matches(values, f"^{NUMBER}$")
-    numbers[valid] = values.filter(valid).cast(pa.float64()).to_numpy()
-    return numbers

@@ -1,30 +1,22 @@
 """What all input must meet, whatever its format: valid text, one parser, and tokens of a sane length."""
 
-import codecs
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parsers_adapters.base.arrays import Bools, owners
+from parsers_adapters.base.arrays import Bools, Ints, owners
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import Coded
 from parsers_adapters.corpus.sentences import Pairs, Sentences
 from parsers_adapters.readers.chunk import BadRecord, Chunk
+from parsers_adapters.readers.chunk import tidy as tidy
 
 MAX_TOKEN_BYTES = 10_000  # a token is copied into the features of all its neighbors
 TOO_LONG = f"longer than the limit of {MAX_TOKEN_BYTES:,} bytes"
-
-
-def tidy(text: bytes) -> bytes:
-    """With LF after every line, and without byte-order marks, which joined files have in the middle too."""
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if b"\xef" in text:
-        text = text.replace(codecs.BOM_UTF8, b"")
-    return text if text.endswith(b"\n") else text + b"\n"
 
 
 def check_text(chunk: Chunk, encoding: str) -> None:
@@ -73,21 +65,15 @@ def too_long(column: Coded) -> Bools | None:
 
 def within_limit(batch: Sentences | Pairs, text: bytes, skip: bool, dropped: Counter[str]) -> Sentences | Pairs:
     """Reject the sentences or pairs that have too long a token. `text` is searched for the line to name."""
-    if isinstance(batch, Pairs):
-        columns = [(batch.terms, None), (batch.features, None)]
-    else:
-        columns = [(column, None) for column in (batch.forms, batch.lemmas, batch.tags) if column is not None]
     faulty = []
-    labelled = [(batch.arcs.labels, batch.arcs.dependents)] if isinstance(batch, Sentences) and batch.arcs else []
-    for column, tokens in [*columns, *labelled]:
+    for column, tokens in _columns(batch):
         if column is None or (long := too_long(column)) is None:
             continue
         if not skip:
             token = column.values[column.codes[long.argmax()]].as_py()
             place = text.find(token.encode()[:MAX_TOKEN_BYTES])
-            raise BadRecord(
-                None if place < 0 else text.count(b"\n", 0, place), f"the token {token[:20]!r}... is {TOO_LONG}"
-            )
+            line = None if place < 0 else text.count(b"\n", 0, place)
+            raise BadRecord(line, f"the token {token[:20]!r}... is {TOO_LONG}")
         faulty.append(np.flatnonzero(long) if tokens is None else tokens[long])
     if not faulty:
         return batch
@@ -97,3 +83,13 @@ def within_limit(batch: Sentences | Pairs, text: bytes, skip: bool, dropped: Cou
     if isinstance(batch, Sentences):
         return batch.select(keep)
     return Pairs(batch.terms[keep].compact(), batch.features[keep].compact(), batch.counts[keep])
+
+
+def _columns(batch: Sentences | Pairs) -> Iterator[tuple[Coded | None, Ints | None]]:
+    """Each column of text, and the token of each of its rows unless it has a row for every token or pair."""
+    if isinstance(batch, Pairs):
+        yield from ((column, None) for column in (batch.terms, batch.features))
+    else:
+        yield from ((column, None) for column in (batch.forms, batch.lemmas, batch.tags))
+        if batch.arcs is not None:
+            yield batch.arcs.labels, batch.arcs.dependents

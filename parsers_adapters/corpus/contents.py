@@ -11,12 +11,12 @@ from parsers_adapters.base.arrays import offsets_of
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import Coded
 from parsers_adapters.corpus.blocks import lines_before
-from parsers_adapters.corpus.checks import check_parser, check_text, tidy, within_limit
+from parsers_adapters.corpus.checks import check_parser, check_text, within_limit
 from parsers_adapters.corpus.inputs import Input
 from parsers_adapters.corpus.sentences import Pairs, Sentences
 from parsers_adapters.corpus.settings import ReadSettings
 from parsers_adapters.readers import tables
-from parsers_adapters.readers.chunk import BadRecord, Chunk
+from parsers_adapters.readers.chunk import BadRecord, Chunk, tidy
 
 Reader = Callable[[Chunk], Sized]
 
@@ -72,7 +72,7 @@ class Parsing:
 
     def chunk(self, piece: Piece) -> Chunk:
         input = piece.input
-        text = tidy(tables.text_of(piece.content) if input.is_table else piece.content)
+        text = tidy(tables.text_of(piece.content, self.settings) if input.is_table else piece.content)
         chunk = Chunk(text, self.settings, not (piece.start or piece.line), self.dropped, self.spacing)
         check_text(chunk, input.encoding)
         if input.kind == "parsed" and not self.settings.source:
@@ -93,7 +93,7 @@ class Parsing:
                     try:
                         check_text(chunk, input.encoding)
                     except BadRecord as bad:
-                        raise _at_line(input, line + bad.args[0], bad.args[1]) from None
+                        raise _at_line(input, line + (bad.line or 0), bad.cause) from None
                     yield chunk
             except DtError as error:
                 faults.append(error)
@@ -105,7 +105,7 @@ class Parsing:
                     yield Piece(input, len(text), content=text, line=number, dropped=self.dropped.copy())
                     self.dropped.clear()
         except BadRecord as bad:
-            raise _at_line(input, *bad.args) from None
+            raise _at_line(input, bad.line, bad.cause) from None
         except DtError as error:
             raise error if faults else DtError(f"{input.name}: {error}") from None
 
@@ -134,7 +134,7 @@ class Parsing:
     def _located(self, piece: Piece, error: BadRecord | DtError) -> DtError:
         if isinstance(error, DtError):
             return DtError(f"{piece.input.name}: {error}")
-        line, cause = error.args
+        line, cause = error.line, error.cause
         if line is None or piece.input.is_table or piece.input.layout.extract:
             return _at_line(piece.input, None, cause)
         if piece.line is not None:

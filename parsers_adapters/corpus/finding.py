@@ -82,21 +82,26 @@ def _expand(given: PathLike | Location, skip: Skip, skip_dead_links: bool) -> li
         raise NoSuchFile(f"{path[:300]}: no such file or folder.")
     found: list[Location] = []
     for place in places:
-        if not (os.path.isdir(place.path) if place.is_local else not place.is_file()):
+        is_folder = os.path.isdir(place.path) if place.is_local else not place.is_file()
+        if not is_folder:
             found.append(place)
         else:
             names = sorted(_walk(place.path, "", set())) if place.is_local else place.files()
             found += [place / name for name in corpus_files(names, place.name)]
+    described = (_describe(file, skip_dead_links) for file in _not_skipped(found, {location, location.parent}, skip))
+    return [file for file in described if file is not None]
 
+
+def _not_skipped(found: list[Location], named: Collection[Location], skip: Skip) -> list[Location]:
+    """Without the files below a folder that `skip` leaves out. It is not asked about those that the user has named."""
     folders = defaultdict(list)
     for file in found:
         folders[file.path.rpartition("/")[0]].append(file)
-    named, skipped = {location, location.parent}, []
+    skipped = []
     for files in folders.values():
         if (folder := files[0].parent) not in named and skip(folder, [file.base for file in files]):
             skipped.append(f"{folder.path}/")
-    described = (_describe(file, skip_dead_links) for file in found if not file.path.startswith(tuple(skipped)))
-    return [file for file in described if file is not None]
+    return [file for file in found if not file.path.startswith(tuple(skipped))]
 
 
 def _matches(location: Location, path: str) -> list[Location]:
@@ -123,7 +128,8 @@ def _walk(folder: str, prefix: str, above: set[str]) -> Iterator[str]:
     except OSError as error:
         raise DtError(f"Cannot read the folder {folder}: {error.strerror}.") from None
     for entry in entries:
-        if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):
+        is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # `is_dir` fails on a loop of links
+        if not is_folder:
             yield prefix + entry.name
         elif not HIDDEN.search(entry.name):
             yield from _walk(entry.path, f"{prefix}{entry.name}/", above | {real})

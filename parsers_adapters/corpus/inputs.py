@@ -1,11 +1,9 @@
 """From the paths that a user names to inputs of known format."""
 
-import io
 import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,17 +14,16 @@ from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import Location, PathLike
 from parsers_adapters.corpus import packing
 from parsers_adapters.corpus.finding import File, Skip, corpus_files, find_files
+from parsers_adapters.corpus.heads import HEAD_BYTES, naming, sample_of, table_format, unpack_head
 from parsers_adapters.corpus.packing import Allowance, Resumed, reading
 from parsers_adapters.corpus.settings import ReadSettings
-from parsers_adapters.readers import choose_format, refusals, tables, text
-from parsers_adapters.readers.chunk import Layout, Sample
+from parsers_adapters.readers import choose_format, tables, text
+from parsers_adapters.readers.formats import Layout
 
 log = logging.getLogger("dt")
 
-HEAD_BYTES = 1 << 16
 COMPRESSION_RATIO = 3  # typical of prose; CoNLL packs about twice as well
 PARSER_COMMENT = re.compile(r"(?m)^# *parser *= *(\S.*?)\s*$")
-SUFFIX = re.compile(r"\.(\w+?)(?:\.(?:gz|bz2|zst|xz|lz4))?$")
 TABLE_FORMATS = ("parquet", "arrow", "table")
 OPTIONS = {
     "column": "tables, JSON Lines and markup",
@@ -94,7 +91,7 @@ def without_indexes(inputs: list[Input], named: Collection[str]) -> list[Input]:
 def describe(file: File, opened: Any, settings: ReadSettings) -> list[Input]:
     """What a file is, going by its first bytes, or what each file of an archive is."""
     location, stamp = file.location, f"{file.location.path} {file.size} {file.modified}"
-    head, compression, stream = _unpack_head(opened)
+    head, compression, stream = unpack_head(opened)
     archive = packing.archive_of(head)
     if archive is None:
         table = stream if compression is None else None
@@ -105,7 +102,7 @@ def describe(file: File, opened: Any, settings: ReadSettings) -> list[Input]:
     found: dict[str, Input | DtError] = {}
     for number, member in enumerate(packing.members(opened, archive, location.name, file.size)):
         try:
-            head, compression, stream = _unpack_head(Resumed(b"", member.open()))
+            head, compression, stream = unpack_head(Resumed(b"", member.open()))
             input = _describe(f"{location}/{member.name}", head, member.size, compression, None, stream, settings)
             found[member.name] = replace(
                 input, location=location, stamp=f"{stamp} {number}", archive=archive, member=number
@@ -160,35 +157,18 @@ def open_arrow(file: Any) -> tuple[Any, Iterator[Any]]:
     return reader.schema, map(reader.get_batch, range(reader.num_record_batches))
 
 
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except DtError as error:
-        raise DtError(f"{name}: {error}") from None
-
-
-def _unpack_head(file: Any) -> tuple[bytes, str | None, Any]:
-    """The first bytes of the content, the file's compression, and a stream of the rest."""
-    head = file.read(HEAD_BYTES)
-    if (compression := packing.compression_of(head)) is None:
-        return head, None, file
-    stream = packing.decompressed(Resumed(head, file), compression)
-    return stream.read(HEAD_BYTES), compression, stream
-
-
 def _describe(
     name: str, head: bytes, size: int, compression: str | None, file: Any, rest: Any, settings: ReadSettings
 ) -> Input:
     """`file` is given if it can seek. `rest` is what follows the head."""
-    if table := _table_format(head, settings):
+    if table := table_format(head, settings):
         file = file or Allowance(name, size).whole(Resumed(head, rest))
         file.seek(0)
         schema = pq.ParquetFile(file).schema_arrow if table == "parquet" else open_arrow(file)[0]
         input = describe_table(schema, name, size * (2 if table == "parquet" else 1), settings, table)
         return replace(input, compression=compression)
 
-    sample = _sample(name, head, settings)
+    sample = sample_of(name, head, settings)
     with naming(name):
         format, layout = choose_format(sample) if sample.lines else ("text", text.PLAIN)
     source = settings.source or layout.kind
@@ -204,43 +184,3 @@ def _describe(
     return Input(
         name, format, layout.kind, source, size, layout, encoding=encoding, compression=compression, mentions=mentions
     )
-
-
-def _table_format(head: bytes, settings: ReadSettings) -> str | None:
-    if head.startswith(b"PAR1\x15"):
-        return "parquet"
-    if head.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
-        return "arrow"
-    return settings.format if settings.format in ("parquet", "arrow") else None
-
-
-def _sample(name: str, head: bytes, settings: ReadSettings) -> Sample:
-    with naming(name):
-        refusals.refuse_binary(head)
-        if packing.archive_of(head) or packing.compression_of(head):
-            raise DtError("it is an archive or Office document within an archive. Unpack the outer one first.")
-    # Only the layout matters here; reading proper reports bad bytes, with their line.
-    try:
-        start = io.TextIOWrapper(io.BytesIO(head), settings.encoding, "replace").read().replace("\ufeff", "")
-    except UnicodeError as error:
-        raise DtError(f"{name} is not {settings.encoding}: {error}.") from None
-    if "\0" in start:
-        _refuse_nuls(name, head, start, settings.encoding)
-    if len(head) == HEAD_BYTES:
-        start = start.rpartition("\n")[0].rstrip() or start
-    suffix = SUFFIX.search(name.lower())
-    return Sample(suffix[1] if suffix else "", start, settings)
-
-
-def _refuse_nuls(name: str, head: bytes, start: str, encoding: str) -> None:
-    """Many are a sign of another encoding, or of no text at all. Reading reports a stray one, with its line."""
-    odd, even = head[1::2].count(0), head[::2].count(0)
-    wide = (
-        "utf-32" if head.startswith(b"\xff\xfe\0\0") else "utf-16" if head[:2] in (b"\xff\xfe", b"\xfe\xff") else None
-    )
-    if wide is None and max(odd, even) > max(len(head) / 5, 3) and min(odd, even) < len(head) / 50:
-        wide = "utf-16-le" if odd > even else "utf-16-be"
-    if wide:
-        raise DtError(f"{name}, line 1: not {encoding} text. It looks like {wide.upper()}; pass --encoding {wide}.")
-    if len(re.findall("[\1-\10\16-\32]", start)) > max(len(start) / 50, 3) or not start.strip("\0"):
-        raise DtError(f"{name}: it holds binary data, not text.")

@@ -24,12 +24,7 @@ def paths_or_table(source: Any) -> list[str] | Any:
         source = source.collect()
     if isinstance(source, Mapping):
         return _table(source.items())
-    if (
-        hasattr(source, "columns")
-        and hasattr(source, "dtypes")
-        and hasattr(source, "shape")
-        and hasattr(source, "head")
-    ):
+    if all(hasattr(source, name) for name in ("columns", "dtypes", "shape", "head")):  # a frame of pandas or Polars
         return _table((name, source[name]) for name in source.columns)
     if isinstance(source, pa.Array | pa.ChunkedArray) or hasattr(source, "dtype"):
         return _table([(getattr(source, "name", None) or "text", source)])
@@ -39,9 +34,8 @@ def paths_or_table(source: Any) -> list[str] | Any:
         raise DtError(f"Expected paths, a table, or an iterable of sentences, not a {type(source).__name__}.")
 
     items = list(source)
-    if all(isinstance(item, str | os.PathLike) for item in items) and (
-        isinstance(source, list | tuple | set | frozenset) or all(map(_is_path, items))
-    ):
+    is_collection = isinstance(source, list | tuple | set | frozenset)
+    if all(isinstance(item, str | os.PathLike) for item in items) and (is_collection or all(map(_is_path, items))):
         return [os.fspath(item) for item in items]
     if isinstance(items[0], Mapping) and all(isinstance(item, Mapping) for item in items):
         return _table((name, [item.get(name) for item in items]) for name in items[0])

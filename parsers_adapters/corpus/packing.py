@@ -3,6 +3,7 @@
 import io
 import lzma
 import re
+import stat
 import tarfile
 import zipfile
 import zlib
@@ -51,13 +52,9 @@ def compression_of(head: bytes) -> str | None:
 
 
 def archive_of(head: bytes) -> str | None:
-    return (
-        "zip"
-        if head.startswith((b"PK\3\4", b"PK\5\6"))
-        else "tar"
-        if head[257:263] in (b"ustar\0", b"ustar ")
-        else None
-    )
+    if head.startswith((b"PK\3\4", b"PK\5\6")):
+        return "zip"
+    return "tar" if head[257:263] in (b"ustar\0", b"ustar ") else None
 
 
 def decompressed(file: Any, compression: str | None) -> Any:
@@ -115,16 +112,22 @@ class Member:
 
 def members(file: Any, archive: str, name: str, size: int) -> Iterator[Member]:
     """The regular files of a zip, or of a tar that may be compressed, in the order in which they are stored."""
+    return _zip_members(file, name, size) if archive == "zip" else _tar_members(file, name, size)
+
+
+def _zip_members(file: Any, name: str, size: int) -> Iterator[Member]:
+    with zipfile.ZipFile(file) as zipped:
+        for entry in zipped.infolist():
+            if entry.filename in DOCUMENTS:
+                raise DtError(f"{name}: it is {DOCUMENTS[entry.filename]}")
+        Allowance(name, size).spend(sum(entry.file_size for entry in zipped.infolist()))
+        for entry in zipped.infolist():
+            if not entry.is_dir() and not stat.S_ISLNK(entry.external_attr >> 16):
+                yield Member(entry.filename, entry.file_size, partial(_open_zipped, zipped, entry, name))
+
+
+def _tar_members(file: Any, name: str, size: int) -> Iterator[Member]:
     allowance = Allowance(name, size)
-    if archive == "zip":
-        with zipfile.ZipFile(file) as zipped:
-            if document := next(filter(DOCUMENTS.__contains__, zipped.namelist()), None):
-                raise DtError(f"{name}: it is {DOCUMENTS[document]}")
-            allowance.spend(sum(entry.file_size for entry in zipped.infolist()))
-            for entry in zipped.infolist():
-                if not entry.is_dir() and entry.external_attr >> 28 != 0o12:  # not a link
-                    yield Member(entry.filename, entry.file_size, partial(_open_zipped, zipped, entry, name))
-        return
     compression = compression_of(file.read(16))
     file.seek(0)
     stream = decompressed(file, compression)

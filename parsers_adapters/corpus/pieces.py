@@ -16,7 +16,8 @@ from parsers_adapters.base.storage import PathLike
 from parsers_adapters.corpus.blocks import boundary_after, stream_blocks
 from parsers_adapters.corpus.contents import Parsing, Reader
 from parsers_adapters.corpus.contents import Piece as Piece
-from parsers_adapters.corpus.inputs import HEAD_BYTES, Input, find_inputs, open_arrow
+from parsers_adapters.corpus.heads import HEAD_BYTES
+from parsers_adapters.corpus.inputs import Input, find_inputs, open_arrow
 from parsers_adapters.corpus.packing import Allowance, Resumed, decompressed, members, reading
 from parsers_adapters.corpus.sentences import Sentences
 from parsers_adapters.corpus.settings import ReadSettings
@@ -43,8 +44,8 @@ def cut_all(inputs: Iterable[Input], settings: ReadSettings) -> list[Piece]:
     """The pieces of all inputs, in order. Small files are bundled, and an archive is one piece."""
     pieces: list[Piece] = []
     filled = (input for input in inputs if input.size)
-    for archive, own in groupby(filled, lambda input: input.archive and input.location):
-        found = [piece for input in own for piece in cut(input, settings)]
+    for archive, together in groupby(filled, lambda input: input.archive and input.location):
+        found = [piece for input in together for piece in cut(input, settings)]
         pieces += [Piece(found[0].input, _size(found), members=tuple(found))] if archive else bundled(found)
     return pieces
 
@@ -73,9 +74,9 @@ def _read_alike(first: Input, second: Input) -> bool:
 
 def _bundle(run: list[Piece]) -> Piece:
     first = run[0]
-    return (
-        first if len(run) == 1 else Piece(first.input, _size(run), first.start, 0, line=first.line, members=tuple(run))
-    )
+    if len(run) == 1:
+        return first
+    return Piece(first.input, _size(run), first.start, end=0, line=first.line, members=tuple(run))
 
 
 def _size(pieces: Iterable[Piece]) -> int:
@@ -163,9 +164,9 @@ def _load_stream(input: Input, file: Any, allowance: Allowance, settings: ReadSe
     stream = decompressed(file, input.compression)
     if input.is_table:
         stream = allowance.whole(stream) if input.archive or input.compression else stream
-        return (
-            _load_parquet(input, stream) if input.format == "parquet" else _table_pieces(input, open_arrow(stream)[1])
-        )
+        if input.format == "parquet":
+            return _load_parquet(input, stream)
+        return _table_pieces(input, open_arrow(stream)[1])
     blocks = stream_blocks(input, partial(allowance.read, stream), _piece_bytes(input))
     if input.layout.extract:
         return Parsing(settings, Counter()).extracted(input, blocks)

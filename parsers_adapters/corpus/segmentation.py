@@ -23,7 +23,8 @@ def segmented(sentences: Sentences, dropped: Counter[str]) -> Sentences:
     if not clauses.any():
         return sentences
     sizes = np.diff(buffers(forms.values)[1])
-    in_clauses, in_all = (np.add.reduceat(own[forms.codes], sentences.offsets[:-1]) for own in (sizes * clauses, sizes))
+    sizes, starts = sizes.take(forms.codes), sentences.offsets[:-1]
+    in_clauses, in_all = np.add.reduceat(sizes * clauses.take(forms.codes), starts), np.add.reduceat(sizes, starts)
     keep = in_clauses <= MAX_CLAUSE_SHARE * in_all
     if keep.all():
         return sentences

@@ -77,7 +77,9 @@ class Sentences:
             kept = tokens[arcs.dependents] & tokens[arcs.heads]
             labels = None if arcs.labels is None else arcs.labels[kept]
             arcs = Arcs(places[arcs.heads[kept]], places[arcs.dependents[kept]], labels)
-        lemmas, tags, inputs = (None if own is None else own[tokens] for own in (self.lemmas, self.tags, self.inputs))
+        lemmas, tags, inputs = (
+            None if column is None else column[tokens] for column in (self.lemmas, self.tags, self.inputs)
+        )
         written = self.written and Written(self.written.data, self.written.starts[tokens], self.written.ends[tokens])
         offsets = np.unique(places[self.offsets])
         return Sentences(offsets, self.forms[tokens].compact(), lemmas, tags, arcs, written, inputs)
@@ -96,8 +98,6 @@ class Pairs:
 
     @classmethod
     def concat(cls, batches: Sequence["Pairs"]) -> "Pairs":
-        terms, features = (
-            Coded.concat([batch.terms for batch in batches]),
-            Coded.concat([batch.features for batch in batches]),
-        )
+        terms = Coded.concat([batch.terms for batch in batches])
+        features = Coded.concat([batch.features for batch in batches])
         return cls(terms, features, np.concatenate([batch.counts for batch in batches]))

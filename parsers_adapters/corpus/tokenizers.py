@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from parsers_adapters import terms
 from parsers_adapters.base.arrays import Bools, Bytes, Ints
 from parsers_adapters.base.kernels import kernel
-from parsers_adapters.base.strings import Coded, Strings
+from parsers_adapters.base.strings import Coded, Strings, matches
 from parsers_adapters.corpus.sentences import Sentences, Written
 
 LETTER, DIGIT, MARK, INVISIBLE, JOINER, COMMA, SYMBOL, SPACE, NEWLINE = range(9)
@@ -19,6 +19,8 @@ LETTER, DIGIT, MARK, INVISIBLE, JOINER, COMMA, SYMBOL, SPACE, NEWLINE = range(9)
 JOINERS = "-‐‑'’.·׳״"
 # Soft hyphens and direction marks steer display only, so words with and without them are one.
 INVISIBLES = dict.fromkeys([0xAD, 0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2060, 0x206A)])
+# All but the Latin, Greek and Cyrillic letters and the punctuation that neither NFC nor INVISIBLES can touch.
+UNSETTLED = r"[^\x00-\xac\xae-\x{2ff}\x{388}-\x{482}\x{2010}-\x{2027}]"
 
 # The articles, pronouns and conjunctions of French, Italian and Catalan that lose their vowel to an apostrophe.
 ELIDED = """c d j l m n s t v qu jusqu lorsqu puisqu quoiqu
@@ -39,13 +41,13 @@ def tokenize(text: bytes, tokenizer: str) -> Sentences:
     count = _split(plain, _classes(tokenizer), starts, ends, offsets)
     written = Written(data, starts[: offsets[count]], ends[: offsets[count]])
     forms = Coded.of_spans(data, written.starts, written.ends)
-    forms = forms.map(_clean if tokenizer == "words" else terms.composed, not_ascii(forms.values))
+    forms = forms.map(_clean if tokenizer == "words" else terms.composed, _may_change(forms.values))
     return Sentences(offsets[: count + 1].copy(), forms, written=written)
 
 
 def composed(column: Coded) -> Coded:
     """The column in NFC, so that composed and decomposed accents are one word."""
-    return column.map(terms.composed, not_ascii(column.values))
+    return column.map(terms.composed, _may_change(column.values))
 
 
 def _without_italics(text: bytes) -> bytes:
@@ -67,6 +69,13 @@ def _clean(word: str) -> str:
 
 def not_ascii(values: Strings) -> Bools:
     return ~np.asarray(pc.string_is_ascii(values), bool)
+
+
+def _may_change(values: Strings) -> Bools:
+    """Which values need a look in Python, which costs more than the rest of tokenizing in a language with accents."""
+    chosen = not_ascii(values)
+    chosen[chosen] = matches(values.filter(chosen), UNSETTLED)
+    return chosen
 
 
 @cache

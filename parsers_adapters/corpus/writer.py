@@ -37,7 +37,9 @@ def conllu(sentences: Sentences, arcs: Arcs, parser: str, trees: bool) -> bytes:
         strings([f"{MISSING}\n", f"{MISSING}\n\n"]).take(last),
         "\t",
     ]
-    lines = pc.binary_join_element_wise(*(strings([c])[0] if isinstance(c, str) else c for c in columns))
+    lines = pc.binary_join_element_wise(
+        *(strings([column])[0] if isinstance(column, str) else column for column in columns)
+    )
     data, ends = buffers(lines)
     return f"# parser = {parser}\n".encode() + data[: ends[-1]].tobytes()
 

@@ -16,7 +16,7 @@ from parsers_adapters.readers import (
     vertical,
     wrapped,
 )
-from parsers_adapters.readers.chunk import Format, Layout, Sample
+from parsers_adapters.readers.formats import Format, Layout, Sample
 
 # A file has the first format that recognises it. Parquet and Arrow are no streams of lines; `tables` reads them.
 FORMATS: dict[str, Format] = {

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from parsers_adapters.corpus.sentences import MISSING, Sentences
-from parsers_adapters.readers.chunk import Chunk, Format, Layout, Sample, mostly
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.formats import Format, Layout, Sample, mostly
 from parsers_adapters.readers.records import Record, sentences_of
 
 
@@ -19,7 +20,7 @@ def read(chunk: Chunk) -> Sentences:
             if not sentence.get("synPars"):
                 chunk.dropped["sentences that the input's parser left unparsed"] += 1
         except KeyError as error:
-            remedy = "; have the parser write CoNLL dependencies" * (error.args[0] == "conllParse")
+            remedy = "; have the parser write CoNLL dependencies" if error.args[0] == "conllParse" else ""
             chunk.reject([number], f"the key {error} is missing{remedy}")
         except (AttributeError, OverflowError, TypeError, ValueError, RecursionError) as error:
             chunk.reject([number], f"not a sentence in Bisk's JSON: {error}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.readers.formats import share
 
 Row = list[str]
 
@@ -43,8 +44,8 @@ class Columns:
     @classmethod
     def named(cls, names: Sequence[str]) -> Self:
         places = {}
-        for role, own in ROLES.items():
-            places[role] = tuple(names.index(name) for name in own if name in names)[:2]
+        for role, spellings in ROLES.items():
+            places[role] = tuple(names.index(name) for name in spellings if name in names)[:2]
         if not places["form"]:
             raise DtError(f"none of the columns {', '.join(names)} is the word's form.")
         needed = [place for role in places.keys() - {"deps", "misc"} for place in places[role]]
@@ -81,24 +82,20 @@ def guess_columns(sentences: list[list[Row]]) -> list[str]:
             continue
         names[place] = name = _text_role(cells, forms, names[:place])
         # Forms are the richest column. If another is, the file has them in another order.
-        if name != "_" and len(set(cells)) > len(set(forms)) + (name == "tag") * 2:
+        slack = 2 if name == "tag" else 0
+        if name != "_" and len(set(cells)) > len(set(forms)) + slack:
             raise unclear
     if len(forms) > 3 and "tag" not in names and len(names) > 1 and all(cell == cell.upper() for cell in forms):
         raise unclear
     return names
 
 
-def share(pattern: str, cells: Sequence[str]) -> float:
-    """How many of the cells match as a whole."""
-    return sum(map(bool, map(re.compile(pattern).fullmatch, cells))) / max(len(cells), 1)
-
-
 def _numeric_role(sentences: list[list[Row]], place: int) -> str:
     numbers = [[int(row[place][:18]) for row in sentence] for sentence in sentences]
-    if all(own == list(range(1, len(own) + 1)) for own in numbers):
+    if all(ids == list(range(1, len(ids) + 1)) for ids in numbers):
         return "id"
     whole = numbers[:-1] or numbers  # the sample may end within a sentence
-    trees = sum((min(own) == 0 and 0 < max(own) <= len(own)) or own == [0] for own in whole)
+    trees = sum((min(heads) == 0 and 0 < max(heads) <= len(heads)) or heads == [0] for heads in whole)
     return "head" if trees >= 0.9 * len(whole) else "?"
 
 
@@ -108,8 +105,9 @@ def _text_role(cells: Sequence[str], forms: Sequence[str], before: list[str]) ->
     words = [(form.lower(), cell.lower()) for form, cell in zip(forms, cells, strict=True) if form[:1].isalpha()]
     words = [(form, cell) for form, cell in words if cell != "<unknown>"]
     if sum(form[:2] == cell[:2] for form, cell in words) > 0.45 * len(words):
-        lempos = share(r".+-[a-z]", cells) > 0.8
-        return "_" if {"lemma", "lempos"} & set(before) else "lempos" if lempos else "lemma"
+        if {"lemma", "lempos"} & set(before):
+            return "_"
+        return "lempos" if share(r".+-[a-z]", cells) > 0.8 else "lemma"
     if before[-1] == "head":
         return "label"
     return "tag" if "tag" not in before and share(TAG, cells) > 0.9 else "_"

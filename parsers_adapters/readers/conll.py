@@ -9,8 +9,10 @@ from parsers_adapters.base.arrays import Bools, Ints, positions
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import having
 from parsers_adapters.corpus.sentences import Sentences
-from parsers_adapters.readers.chunk import Chunk, Fields, Format, Layout, Sample, mostly
+from parsers_adapters.readers.chunk import Chunk
 from parsers_adapters.readers.columns import Columns, listed_columns
+from parsers_adapters.readers.fields import Fields
+from parsers_adapters.readers.formats import Format, Layout, Sample, mostly
 from parsers_adapters.readers.rows import NOT_A_WORD, Rows, token_id
 from parsers_adapters.readers.vertical import Vertical
 

@@ -12,17 +12,22 @@ from statistics import mean
 from typing import Any
 
 from parsers_adapters.base.errors import DtError
-from parsers_adapters.readers.chunk import QUOTED_CELL, SAMPLE_LINES, Chunk, Format, Layout, Sample, mostly
-from parsers_adapters.readers.columns import Row, share
+from parsers_adapters.readers.cells import lines_of_cells
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.columns import Row
+from parsers_adapters.readers.fields import QUOTED_CELL
+from parsers_adapters.readers.formats import SAMPLE_LINES, Format, Layout, Sample, mostly, share
 from parsers_adapters.readers.tables import TEXT_COLUMNS
 from parsers_adapters.readers.tagged import refuse_within_table
 from parsers_adapters.readers.text import read_text
 
-SEPARATORS = "\t,;|"
+NO_SEPARATOR = "\x1f"  # the csv module needs one
+TOP_ROWS = 5  # that may be title and header
 BATCH_CHARACTERS = 1 << 20
 MAX_CELL = 64 << 20
 NAME = r"(?![\d.,-]+$)(?:[^\s.!?]+(?:\.\w+)* ?){0,4}"
 USUAL_HEADER = re.compile(rf'(?i)(?:^|[\t,;|]) ?"?(?:{"|".join(TEXT_COLUMNS)})"? *(?:[\t,;|]|$)')
+WHOLLY_QUOTED = re.compile(r'(?m)(?:^|\t)"[^"]*(?:""[^"]*)*"(?:\t| *$)')  # a cell between tabs
 ROW = r'\S[^\t]*\t|(?:"[^"]*"|[^,;|]*[^\s,;|])[,;|]\S'  # prose has a space after its commas
 
 
@@ -48,6 +53,8 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Column:
+    """Extracts the text of one column."""
+
     dialect: Dialect
     place: int
     width: int
@@ -55,47 +62,43 @@ class Column:
     header: tuple[str, ...]
 
     def __call__(self, chunks: Iterator[Chunk]) -> Iterator[bytes]:
-        first = next(chunks)
-        reader = self.dialect.reader(
-            chain.from_iterable(_lines(chunk.text.decode()) for chunk in chain([first], chunks))
-        )
-        texts, size = [], 0
-        for row in islice(self._rows(reader, first), self.above, None):
-            text = row[self.place] if self.place < len(row) else ""
-            if self.header and text == self.header[self.place] and tuple(row) == self.header:  # files were joined
+        first = next(chunks)  # its line numbers are the file's, so it rejects for all
+        lines = chain.from_iterable(_lines(chunk.text.decode()) for chunk in chain([first], chunks))
+        cells, size = [], 0
+        for line, row in islice(self._rows(lines, first), self.above, None):
+            if self._is_header(row):  # files were joined
                 continue
+            if len(row) <= self.place or (len(row) > self.width and _is_filled(row[self.width :])):
+                first.reject([line], f"expected {self.width} columns, but found {len(row)}", "malformed rows")
+                continue
+            text = row[self.place]
             if not self.dialect.quoted and text.startswith('"') and re.fullmatch(QUOTED_CELL, text):
                 text = text[1:-1].replace('""', '"')
-            texts.append(text)
-            if (size := size + len(text)) > BATCH_CHARACTERS:
-                yield "\n".join(texts).encode()
-                texts, size = [], 0
-        yield "\n".join(texts).encode()
+            cells.append(text.encode())
+            size += len(text)
+            if size > BATCH_CHARACTERS:
+                yield lines_of_cells(cells, first.settings)
+                cells, size = [], 0
+        yield lines_of_cells(cells, first.settings)
 
-    def _rows(self, reader: Any, first: Chunk) -> Iterator[Row]:
-        count = 0
+    def _is_header(self, row: Row) -> bool:
+        return bool(self.header) and row[0].strip() == self.header[0] and tuple(map(str.strip, row)) == self.header
+
+    def _rows(self, lines: Iterable[str], first: Chunk) -> Iterator[tuple[int, Row]]:
+        """Those that are not blank, each after the number of its first line."""
+        reader = self.dialect.reader(lines)
         while True:
             line = reader.line_num
             try:
                 row = next(reader, None)
             except csv.Error as error:
-                first.reject(
-                    [line], f"not valid CSV, since a quotation mark is open or stray: {error}", "malformed rows"
-                )
+                cause = f"not valid CSV, since a quotation mark is open or stray: {error}"
+                first.reject([line], cause, "malformed rows")
                 continue
             if row is None:
                 return
-            if not _is_filled(row):
-                continue
-            if (
-                count < self.above
-                or self.place < len(row) <= self.width
-                or (len(row) > self.width and not _is_filled(row[self.width :]))
-            ):
-                count += 1
-                yield row
-            else:
-                first.reject([line], f"expected {self.width} columns, but found {len(row)}", "malformed rows")
+            if _is_filled(row):
+                yield line, row
 
 
 def _lines(text: str) -> Iterable[str]:
@@ -106,27 +109,38 @@ def _is_filled(row: Row) -> bool:
     return any(map(str.strip, row))
 
 
+def _dialects(sample: Sample) -> Iterator[Dialect]:
+    """Those that the sample may be in."""
+    if "\t" in sample.text:
+        if WHOLLY_QUOTED.search(sample.text):
+            yield Dialect("\t")
+        yield Dialect("\t", quoted=False)
+    yield from (Dialect(separator) for separator in ",;|" if separator in sample.text)
+
+
 def _table(sample: Sample) -> tuple[Dialect, list[Row], int]:
     """The dialect that gives the most rows of one width above 1, its rows, and that width."""
-    best = (0.0, Dialect("\t" if sample.suffix == "tsv" else ","), 1)
-    for separator in filter(sample.text.__contains__, SEPARATORS):
-        quoted = separator != "\t" or bool(re.search(r'(?m)(?:^|\t)"[^"]*(?:""[^"]*)*"(?:\t| *$)', sample.text))
-        for dialect in [Dialect(separator, quoted)] + [Dialect(separator, False)] * (separator == "\t" and quoted):
-            rows = dialect.rows(sample)
-            widths = Counter(len(row) for row in rows if len(row) > 1)
-            if not widths:
-                continue
-            width, count = widths.most_common(1)[0]
-            covered = sum(len("".join(row)) + width for row in rows if len(row) == width)
-            score = count / len(rows) * min(1, 2 * covered / sum(map(len, sample.lines)))
-            named = any(len(row) == width and _wanted(row, sample) is not None for row in rows[:5])
-            if score >= 0.5 and score + named > best[0] + 0.02:
-                best = (score + named, dialect, width)
-    _, dialect, width = best
-    rows = dialect.rows(sample)
-    if rows and len(rows[0]) == 1 and _wanted(rows[0], sample) is not None and best[0] <= 1:
-        return Dialect("\t" if dialect.separator == "\t" else "\x1f"), rows[:1], 1  # one column, with commas in it
-    return dialect, rows, width
+    best, best_width, best_score = Dialect("\t" if sample.suffix == "tsv" else ","), 1, 0.0
+    for dialect in _dialects(sample):
+        rows = dialect.rows(sample)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            continue
+        width, count = widths.most_common(1)[0]
+        covered = sum(len("".join(row)) + width for row in rows if len(row) == width)
+        regularity = count / len(rows) * min(1, 2 * covered / sum(map(len, sample.lines)))
+        score = regularity + (1 if _names_text(rows, width, sample) else 0)
+        if regularity >= 0.5 and score > best_score + 0.02:
+            best, best_width, best_score = dialect, width, score
+    rows = best.rows(sample)
+    if _names_text(rows[:1], 1, sample) and best_score <= 1:  # one column, with commas in it
+        return Dialect("\t" if best.separator == "\t" else NO_SEPARATOR), rows[:1], 1
+    return best, rows, best_width
+
+
+def _names_text(rows: list[Row], width: int, sample: Sample) -> bool:
+    """Whether one of the first rows is a header with the wanted column."""
+    return any(len(row) == width and _wanted(row, sample) is not None for row in rows[:TOP_ROWS])
 
 
 def _wanted(header: Row, sample: Sample) -> int | None:
@@ -156,17 +170,23 @@ def _recognise(sample: Sample) -> bool:
     _, rows, width = _table(sample)
     if width == 1 or sum(len(row) == width for row in rows) < max(2, 0.9 * len(rows) - 2):
         return False
-    return any(len(row) == width and _wanted(row, sample) is not None for row in rows[:5]) or mostly(ROW, sample.lines)
+    return _names_text(rows, width, sample) or mostly(ROW, sample.lines)
 
 
 def _layout(sample: Sample) -> Layout:
     dialect, rows, width = _table(sample)
-    for above, row in enumerate(rows[:5], 1):
+    for above, row in enumerate(rows[:TOP_ROWS], 1):
         if (place := _wanted(row, sample)) is not None and all(len(cell.split()) < 6 for cell in row):
             return _reading(Column(dialect, place, max(len(row), 1), above, tuple(row)), rows, sample)
 
+    return _reading(_column_of_prose(dialect, rows, width, sample), rows, sample)
+
+
+def _column_of_prose(dialect: Dialect, rows: list[Row], width: int, sample: Sample) -> Column:
+    """Where no header names the text: the column whose number is given, or the only one with sentences."""
     # A title has fewer cells than the rows, or empty ones.
-    above = next((i for i, row in enumerate(rows[:5]) if len(row) == width and sum(map(bool, row)) >= min(2, width)), 0)
+    is_full = [len(row) == width and sum(map(bool, row)) >= min(2, width) for row in rows[:TOP_ROWS]]
+    above = is_full.index(True) if any(is_full) else 0
     body = [row for row in rows[above:] if len(row) == width]
     if not body:
         raise DtError("it is not valid CSV, since a quotation mark in its first row is open or stray.")
@@ -179,7 +199,7 @@ def _layout(sample: Sample) -> Layout:
         prose = []
     named = share(NAME, body[0]) == 1 and any(len(body[0][i].split()) < 0.6 * words[i] for i in range(width))
     if len(prose) == 1:
-        return _reading(Column(dialect, prose[0], width, above + named, tuple(body[0]) if named else ()), rows, sample)
+        return Column(dialect, prose[0], width, above + named, tuple(body[0]) if named else ())
     if max(words) < 1.5 and not column:
         raise DtError(
             f"it is a table without a column of text, with rows such as {sample.lines[-1][:60]!r}. "

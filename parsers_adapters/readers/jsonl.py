@@ -13,7 +13,9 @@ import pyarrow.compute as pc
 from parsers_adapters.base.arrays import offsets_of
 from parsers_adapters.base.strings import strings
 from parsers_adapters.corpus.sentences import Sentences
-from parsers_adapters.readers.chunk import Chunk, Format, Layout, Sample, mostly
+from parsers_adapters.readers.cells import lines_of_cells
+from parsers_adapters.readers.chunk import Chunk, tidy
+from parsers_adapters.readers.formats import Format, Layout, Sample, mostly
 from parsers_adapters.readers.tables import sentences_of_lists, text_column
 from parsers_adapters.readers.text import read_text
 
@@ -35,7 +37,8 @@ def _prepare(tokenized: bool, chunk: Chunk) -> bytes:
             chunk.reject([number], f"not valid JSON: {error.msg} at column {error.colno}")
         except (ValueError, RecursionError) as error:  # also half of a surrogate pair, which UTF-8 cannot hold
             chunk.reject([number], str(error))
-    return b"\n".join([*texts, b""]).replace(b"\r", b"\n")
+    text = b"\n".join(texts) if tokenized else lines_of_cells(texts, chunk.settings)
+    return tidy(text)  # JSON may spell a line end or a byte-order mark as an escape
 
 
 def _read_tokens(chunk: Chunk) -> Sentences:
@@ -51,7 +54,7 @@ def _value(record: object, column: str | None) -> Any:
         return text
     # Unlike a table, a record has no schema: its only string may be an id whose text is missing.
     names = [name for name, value in record.items() if isinstance(value, str | None) or _is_tokens(value)]
-    name = text_column(names, column) if column or len(record) == 1 else text_column([*names, "", ""], None)
+    name = text_column(names, column, alone=len(record) == 1)
     if name is None:
         raise ValueError(f"no text under {column or 'text'!r}; choose one of {', '.join(record)} with --column")
     return record[name]

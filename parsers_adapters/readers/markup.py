@@ -11,8 +11,9 @@ from html.entities import name2codepoint
 from typing import Any
 
 from parsers_adapters.base.errors import DtError
-from parsers_adapters.readers.chunk import Chunk, Format, Layout, Sample
+from parsers_adapters.readers.chunk import Chunk
 from parsers_adapters.readers.elements import HtmlText, XmlText
+from parsers_adapters.readers.formats import Format, Layout, Sample
 from parsers_adapters.readers.text import read_text
 
 FEED_BYTES = 1 << 20

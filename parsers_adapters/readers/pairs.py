@@ -1,43 +1,31 @@
 """Ready-made pairs: `term<TAB>feature[<TAB>count]`, or all three with spaces between them."""
 
-import re
-
 import numpy as np
 
-from parsers_adapters.base.strings import having, matches
 from parsers_adapters.corpus.sentences import Pairs
 from parsers_adapters.corpus.tokenizers import composed
-from parsers_adapters.readers.chunk import Chunk, Fields, Format, Layout, Sample, mostly
-
-MAX_COUNT = 10**15  # float64 holds every integer below this
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.fields import COUNT, MAX_COUNT, Fields, is_empty, numbers, trimmed
+from parsers_adapters.readers.formats import Format, Layout, Sample, mostly
 
 
 def read(chunk: Chunk) -> Pairs:
     chunk.drop_header(rb"(?:term|word|jo)s?\t(?:feature|context|bim)s?(?:\t(?:counts?|freq\w*|n))?")
-    if b" \n" in chunk.text:
-        chunk.text = b"\n".join(line.rstrip(b" ") for line in chunk.text.split(b"\n"))
-    fields = Fields(chunk.text)
+    fields = Fields.without_trailing(chunk.text, b" ")
     lines = fields.lines
     good = np.isin(fields.widths[lines], (2, 3))
     chunk.reject(lines[~good], "expected a term, a feature and perhaps a count, separated by tabs")
     lines = lines[good]
 
-    terms, features = fields.column(0, lines), fields.column(1, lines)
-    terms = terms.map(str.strip, matches(terms.values, "^ | $"))
+    terms, features = trimmed(fields.column(0, lines)), fields.column(1, lines)
     counts = np.ones(len(lines), np.int64)
     counted = fields.widths[lines] == 3
-    counts[counted] = fields.column(2, lines[counted]).lookup(_count, np.int64)
-    empty = having(terms, "^$") | having(features, "^$")
+    counts[counted] = np.nan_to_num(numbers(fields.column(2, lines[counted]), COUNT), nan=-1)
+    empty = is_empty(terms) | is_empty(features)
     chunk.reject(lines[empty], "the term or the feature is empty")
     chunk.reject(lines[~empty & (counts < 0)], f"the count is not a whole number from 0 to {MAX_COUNT:.0e}")
     keep = ~empty & (counts > 0)
     return Pairs(composed(terms[keep].compact()), features[keep].compact(), counts[keep])
-
-
-def _count(text: str) -> int:
-    # "1.000" is 1 to some and 1000 to others, so only "1.0" and "1.00" pass.
-    number = re.fullmatch(r" *([0-9]{1,15})(?:\.00?)?", text)
-    return int(number[1]) if number else -1
 
 
 def _tabbed(chunk: Chunk) -> bytes:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from parsers_adapters.base.arrays import offsets_of
 from parsers_adapters.base.strings import Coded
 from parsers_adapters.corpus.sentences import MISSING, Arcs, Sentences
 from parsers_adapters.corpus.tokenizers import composed
@@ -30,17 +29,24 @@ def blocks(chunk: Chunk) -> Iterator[tuple[int, str]]:
 
 
 def sentences_of(records: Sequence[Record]) -> Sentences:
-    records = [record for record in records if record.forms]
-    offsets = offsets_of(np.array([len(record.forms) for record in records], int))
+    forms: list[str] = []
+    lemmas: list[str] = []
+    tags: list[str] = []
+    offsets, heads, dependents, labels = [0], [], [], []
+    for record in records:
+        if not record.forms:
+            continue
+        for head, dependent, label in record.arcs:
+            heads.append(len(forms) + head)
+            dependents.append(len(forms) + dependent)
+            labels.append(label)
+        forms += record.forms
+        lemmas += record.lemmas or [MISSING] * len(record.forms)
+        tags += record.tags or [MISSING] * len(record.forms)
+        offsets.append(len(forms))
+    arcs = Arcs(np.array(heads, np.int64), np.array(dependents, np.int64), Coded.of(labels))
+    return Sentences(np.array(offsets, np.int64), composed(Coded.of(forms)), _if_given(lemmas), _if_given(tags), arcs)
 
-    def column(name: str) -> Coded | None:
-        values = [value for record in records for value in getattr(record, name) or [MISSING] * len(record.forms)]
-        return composed(Coded.of(values)) if any(value != MISSING for value in values) else None
 
-    arcs = [arc for record in records for arc in record.arcs]
-    shifts = np.repeat(offsets[:-1], [len(record.arcs) for record in records])
-    heads, dependents = (np.array([arc[end] for arc in arcs], int) + shifts for end in (0, 1))
-    forms = composed(Coded.of([form for record in records for form in record.forms]))
-    return Sentences(
-        offsets, forms, column("lemmas"), column("tags"), Arcs(heads, dependents, Coded.of([arc[2] for arc in arcs]))
-    )
+def _if_given(values: list[str]) -> Coded | None:
+    return composed(Coded.of(values)) if any(value != MISSING for value in values) else None

@@ -3,7 +3,7 @@
 import re
 
 from parsers_adapters.base.errors import DtError
-from parsers_adapters.readers.chunk import Sample, mostly
+from parsers_adapters.readers.formats import Sample, mostly
 
 SAVE = "Save it as plain text first, for example with pandoc."
 SUBTITLES = "it holds subtitles, whose numbers and times would count as words. Extract their text first."

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsers_adapters.base.arrays import Bools, Ints, owners, positions
+from parsers_adapters.base.arrays import Bools, Ints, offsets_of, owners, positions
 from parsers_adapters.base.strings import Coded, having, matches
 from parsers_adapters.corpus.sentences import MISSING, Arcs, Sentences, Written
 from parsers_adapters.corpus.tokenizers import composed
-from parsers_adapters.readers.chunk import Chunk, Fields
+from parsers_adapters.readers.chunk import Chunk
 from parsers_adapters.readers.columns import Columns
+from parsers_adapters.readers.fields import Fields, is_empty
 
 NO_HEAD, NOT_A_WORD, INVALID = -1, -2, -3
 NO_LEMMA = "^(<unknown>|@card@|@ord@|)$"  # as TreeTagger writes it
@@ -54,7 +55,7 @@ class Rows:
         tags = unless_missing(self.column(columns.tag)) if columns.tag else None
         blank = having(forms, "^ ?$")  # spaCy makes a token of a doubled space
         if blank.any():
-            empty = having(forms, "^$")
+            empty = is_empty(forms)
             self.check(empty if tags is None else empty & ~having(tags, "^(SPACE|_SP)$"), "the word is empty")
         arcs = self._arcs(first_id) if columns.head else None
         lemmas = unless_missing(self._lemmas()) if columns.lemma else None
@@ -113,7 +114,9 @@ def token_id(text: str) -> int:
 
 def number(text: str) -> int:
     text = text.strip()
-    return NO_HEAD if text in (MISSING, "-1") else int(text) if re.fullmatch("[0-9]{1,9}", text) else INVALID
+    if text in (MISSING, "-1"):
+        return NO_HEAD
+    return int(text) if re.fullmatch("[0-9]{1,9}", text) else INVALID
 
 
 def unless_missing(column: Coded) -> Coded | None:
@@ -145,8 +148,8 @@ def _links(deps: Coded) -> tuple[Ints, Ints, Coded]:
     split: list[list[str]] = [[] if value in (MISSING, "") else value.split("|") for value in deps.values.to_pylist()]
     flat = [link.partition(":") for links in split for link in links]
     sizes = np.array([len(links) for links in split], int)
-    offsets = np.append(0, np.cumsum(sizes[deps.codes]))
+    offsets = offsets_of(sizes[deps.codes])
     rows = owners(offsets)
-    at = (np.cumsum(sizes) - sizes)[deps.codes[rows]] + positions(offsets)
+    at = offsets_of(sizes)[deps.codes[rows]] + positions(offsets)
     heads = np.array([token_id(head) for head, _, _ in flat], int)
     return rows, heads[at], Coded.of([label or MISSING for _, _, label in flat])[at]

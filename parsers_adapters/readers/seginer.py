@@ -11,7 +11,8 @@ has no punctuation, so the tokens come from the line before it, if that was prin
 import re
 
 from parsers_adapters.corpus.sentences import MISSING, Sentences
-from parsers_adapters.readers.chunk import BLANK_LINE, Chunk, Format, Layout, Sample
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.formats import BLANK_LINE, Format, Layout, Sample
 from parsers_adapters.readers.records import Record, blocks, sentences_of
 
 # Incoming links, written `0>` and `<1`, repeat the outgoing ones.

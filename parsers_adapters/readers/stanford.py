@@ -6,7 +6,8 @@ A phrase-structure tree or a line of `word/TAG` may come first. Without one, onl
 import re
 
 from parsers_adapters.corpus.sentences import Sentences
-from parsers_adapters.readers.chunk import BLANK_LINE, Chunk, Format, Layout, Sample
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.formats import BLANK_LINE, Format, Layout, Sample
 from parsers_adapters.readers.records import Record, blocks, sentences_of
 
 # An apostrophe marks a copy of a word. Copies count as the word itself.
@@ -58,11 +59,17 @@ def _record(tagged: list[tuple[str, str]], arcs: list[tuple[str, ...]]) -> Recor
     words = {place: _plain(word) for place, (word, _) in enumerate(tagged, 1)}
     for _, head, head_place, dependent, place in arcs:
         for word, at in ((_plain(head), int(head_place)), (_plain(dependent), int(place))):
-            if at and (words.get(at) if tagged else words.setdefault(at, word)) != word:
+            if at and not tagged:
+                words.setdefault(at, word)
+            if at and words.get(at) != word:
                 raise ValueError(f"word {at} is both {word!r} and {words.get(at)!r}; is an empty line missing?")
     index = {place: i for i, place in enumerate(sorted(words))}
     links = ((int(head), int(dependent), label) for label, _, head, _, dependent in arcs)
-    kept = dict.fromkeys((index[h], index[d], label) for h, d, label in links if h and d and h != d)
+    kept = dict.fromkeys(
+        (index[head], index[dependent], label)
+        for head, dependent, label in links
+        if head and dependent and head != dependent
+    )
     return Record([words[place] for place in index], list(kept), tags=[tag for _, tag in tagged])
 
 

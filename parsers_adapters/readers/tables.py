@@ -9,23 +9,24 @@ import pyarrow.compute as pc
 
 from parsers_adapters.base.arrays import offsets_of, owners
 from parsers_adapters.base.errors import DtError
-from parsers_adapters.base.strings import Coded, buffers, having, matches
+from parsers_adapters.base.strings import Coded, buffers, matches
 from parsers_adapters.corpus.sentences import Pairs, Sentences
 from parsers_adapters.corpus.settings import ReadSettings
 from parsers_adapters.corpus.tokenizers import composed
-from parsers_adapters.readers.chunk import Layout
-from parsers_adapters.readers.pairs import MAX_COUNT
+from parsers_adapters.readers.cells import lines_of_cells, may_hold_html
+from parsers_adapters.readers.fields import MAX_COUNT, is_empty
+from parsers_adapters.readers.formats import Layout
 from parsers_adapters.readers.text import read_text
 
 TEXT_COLUMNS = ("text", "sentence", "tokens")
 
 
-def text_column(names: Sequence[str], wanted: str | None) -> str | None:
-    """Which of a record's string columns holds the text: the one asked for, the usual one, or the only one."""
+def text_column(names: Sequence[str], wanted: str | None, *, alone: bool) -> str | None:
+    """Which of the string columns holds the text: the one asked for, the usual one, or the one that is `alone`."""
     if wanted is not None:
         return wanted if wanted in names else None
     usual = (name for choice in TEXT_COLUMNS for name in names if name.lower() == choice)
-    return next(usual, names[0] if len(names) == 1 else None)
+    return next(usual, names[0] if names and alone else None)
 
 
 def choose_columns(schema: Any, settings: ReadSettings) -> tuple[Layout, tuple[str, ...]]:
@@ -35,7 +36,7 @@ def choose_columns(schema: Any, settings: ReadSettings) -> tuple[Layout, tuple[s
         return Layout("pairs", f"the columns {', '.join(columns)}", read_text, joins=False), columns
     texts = [field.name for field in schema if _is_text(field.type)]
     lists = [field.name for field in schema if is_list(field.type) and _is_text(field.type.value_type)]
-    column = text_column(texts + lists, settings.column)
+    column = text_column(texts + lists, settings.column, alone=len(texts + lists) == 1)
     if column is None:
         raise DtError(
             f"no column {settings.column or 'text'!r} with text or tokens. "
@@ -65,15 +66,16 @@ def sentences_of_lists(column: Any, inputs: Coded | None = None) -> Sentences:
         raise DtError(f"tokens must be valid text: {error}") from None
     forms = Coded.of(tokens)
     forms = composed(forms.map(lambda token: " ".join(token.split()), matches(forms.values, r"[\s\pZ]")))
-    return Sentences(offsets, forms, inputs=inputs and inputs[owners(offsets)]).select_tokens(~having(forms, "^$"))
+    return Sentences(offsets, forms, inputs=inputs and inputs[owners(offsets)]).select_tokens(~is_empty(forms))
 
 
-def text_of(table: Any) -> bytes:
+def text_of(table: Any, settings: ReadSettings) -> bytes:
     """The first column's cells, one after another on lines of their own."""
     cells = table.column(0).cast(pa.large_binary()).drop_null().combine_chunks()
     newline, nothing = (pa.scalar(text, pa.large_binary()) for text in (b"\n", b""))
     data, offsets = buffers(pc.binary_join_element_wise(cells, nothing, newline))
-    return data[: offsets[-1]].tobytes()
+    text = data[: offsets[-1]].tobytes()
+    return lines_of_cells(cells.to_pylist(), settings) if may_hold_html(text, settings) else text
 
 
 def pairs_of(table: Any) -> Pairs:

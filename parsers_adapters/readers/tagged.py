@@ -8,8 +8,9 @@ from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import Coded, having
 from parsers_adapters.corpus.sentences import MISSING, Sentences
 from parsers_adapters.corpus.tokenizers import tokenize
-from parsers_adapters.readers.chunk import BLANK_LINE, LINE_END, Chunk, Format, Layout, Sample
-from parsers_adapters.readers.columns import guess_columns, listed_columns, share
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.columns import guess_columns, listed_columns
+from parsers_adapters.readers.formats import BLANK_LINE, LINE_END, Format, Layout, Sample, share
 from parsers_adapters.readers.rows import unless_missing
 
 SEPARATORS = "/_|"
@@ -44,7 +45,7 @@ class Tagged:
         parts = [self._split(token) for token in tokens.forms.values.to_pylist()]
 
         def column(name: str) -> Coded:
-            return tokens.forms.renamed([own.get(name, MISSING) for own in parts])
+            return tokens.forms.renamed([token.get(name, MISSING) for token in parts])
 
         lemmas, tags = (unless_missing(column(name)) if name in self.names else None for name in ("lemma", "tag"))
         sentences = Sentences(

@@ -11,7 +11,9 @@ from parsers_adapters.base.strings import buffers, matches
 from parsers_adapters.corpus.segmentation import segmented
 from parsers_adapters.corpus.sentences import Sentences
 from parsers_adapters.corpus.tokenizers import tokenize
-from parsers_adapters.readers.chunk import QUOTED_CELL, Chunk, Fields, Format, Layout, Sample, mostly
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.fields import QUOTED_CELL, Fields
+from parsers_adapters.readers.formats import Format, Layout, Sample, mostly
 from parsers_adapters.readers.tagged import refuse_within_table
 
 LEIPZIG_HEADER = r"\w*(?:id|nr|no|number)\t(?:sentences?|text|satz)"

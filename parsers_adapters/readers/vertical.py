@@ -11,8 +11,10 @@ import numpy as np
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import having
 from parsers_adapters.corpus.sentences import Sentences
-from parsers_adapters.readers.chunk import BLANK_LINE, Chunk, Fields, Format, Layout, Sample
-from parsers_adapters.readers.columns import ASK, NAMES, Columns, Row, guess_columns, listed_columns, share
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.columns import ASK, NAMES, Columns, Row, guess_columns, listed_columns
+from parsers_adapters.readers.fields import Fields
+from parsers_adapters.readers.formats import BLANK_LINE, Format, Layout, Sample, share
 from parsers_adapters.readers.rows import Rows
 
 Breaks = Literal["markup", "blank", "stops"]  # what ends a sentence. <s>, <p> and the like always do.
@@ -40,15 +42,16 @@ class Vertical:
         if self.breaks == "blank":
             ends[:] = True
             ends[lines] = False
-        odd = (fields.widths[lines] != self.width) | (self.width == 1) | (fields.data[fields.starts[lines]] == ord("-"))
-        odd = np.flatnonzero(odd)
+        # Only a line of another width, or one with a leading dash, can be something else than a token.
+        widths, first_bytes = fields.widths[lines], fields.data[fields.starts[lines]]
+        odd = np.flatnonzero((widths != self.width) | (self.width == 1) | (first_bytes == ord("-")))
         cells = fields.column(0, lines[odd])
-        alone = fields.widths[lines[odd]] == 1
-        markup, start = alone & having(cells, f"^{MARKUP}"), having(cells, "^-DOCSTART-")
-        comment = having(cells, "^# .") | (having(cells, "^#") & (fields.widths[lines[odd]] < self.columns.width))
-        ends[lines[odd[start | (markup & having(cells, f"^{UNIT}"))]]] = True
+        markup = (widths[odd] == 1) & having(cells, f"^{MARKUP}")
+        new_document = having(cells, "^-DOCSTART-")
+        comment = having(cells, "^# .") | (having(cells, "^#") & (widths[odd] < self.columns.width))
+        ends[lines[odd[new_document | (markup & having(cells, f"^{UNIT}"))]]] = True
         glue[lines[odd[markup & having(cells, "^<g ?/>")]]] = True
-        lines = np.delete(lines, odd[markup | start | comment])
+        lines = np.delete(lines, odd[markup | new_document | comment])
 
         starts = np.diff(np.cumsum(ends)[lines], prepend=0) > 0
         if self.breaks == "stops":
@@ -71,8 +74,8 @@ class Vertical:
         unit_end = rb"[\r\n](?=(?:<(?:s|p|doc|text)(?: [^\t\r\n]*)?>|EOS)[\r\n])"
         gap = rb"[\t ]" if self.spaced else rb"\t"
         stop = rb"[\r\n](?:[^\s<#-]+%s){%d}[.!?](?:%s[^\r\n]*)?\r?\n" % (gap, self.columns.form[0], gap)
-        own = {"markup": [], "blank": [BLANK_LINE.pattern], "stops": [stop]}[self.breaks]
-        boundary = re.compile(b"|".join([unit_end, *own]))
+        other_ends = {"markup": [], "blank": [BLANK_LINE.pattern], "stops": [stop]}[self.breaks]
+        boundary = re.compile(b"|".join([unit_end, *other_ends]))
         if self.columns.head:
             return Layout("parsed", description, self, boundary, self.prepare, options=("columns",), bulk=0.4)
         return Layout("text", description, self, boundary, self.prepare, options=("columns",), bulk=self.width)
@@ -96,7 +99,7 @@ class _Survey:
         names = [name.lower() for name in self.split(content[0])] if content else []
         named = len(NAMES.intersection(names)) > 1 and {"form", "word", "token"}.intersection(names)
         self.header = names if named else []
-        rows = set(content[bool(named) :])
+        rows = set(content[1:] if named else content)
         blocks: list[list[Row]] = [[]]
         for line in lines:
             if line in rows and not line.startswith("-DOCSTART-"):
@@ -122,7 +125,7 @@ class _Survey:
         ):
             return False
         numeric = [share(r"[\d.]*\d", cells) == 1 for cells in self.columns]
-        words = self.columns[numeric[0] and self.width > 1]
+        words = self.columns[1 if numeric[0] and self.width > 1 else 0]
         if len(words) > 3 and sum(a == b for a, b in pairwise(words)) > 0.3 * len(words):
             return False
         stops = share(STOP, words) * len(words)

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache, partial
 from itertools import pairwise
 
-from parsers_adapters.readers.chunk import BLANK_LINE, Chunk, Format, Layout, Sample
+from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.formats import BLANK_LINE, Format, Layout, Sample
 from parsers_adapters.readers.text import read_text
 
 NARROWEST, WIDEST = 28, 135  # characters in a full line

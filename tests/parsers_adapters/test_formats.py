@@ -1,6 +1,7 @@
 """Each kind of file gives the sentences of the plain one, with what else it holds, or is refused by name."""
 
 import csv
+import io
 import random
 from collections import Counter
 from contextlib import suppress
@@ -381,3 +382,33 @@ def test_unsegmented_lines_are_left_out_one_by_one(tmp_path, monkeypatch):
         monkeypatch.setattr(pieces, "PIECE_BYTES", size)
         assert len(sentences(save(tmp_path, text, name), dropped := Counter())) == 18
         assert dropped == {"lines without spaces between words": 5}
+
+
+HTML_CELLS = {
+    '<P class="a>b">A <b>f</b>ine<BR>caf&eacute; isn&#x27;t</P><img alt=x src=y/>far': "A fine|café isn't|far",
+    "<style>\np {x: y}\n</style><!-- no\n--><a download href='x'>Go</a> on": "Go on",
+    "a<b and c>d List<String> <unk> <3": "a < b and c > d List < String > < unk > < 3",
+    "&amp;eacute; &notit; <!-- open": "& eacute ; & notit ; < ! - - open",
+    "next -->": "next - - >",
+}
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl", "t.arrow"])
+def test_html_in_cells_is_left_out_unless_they_are_tokenized(name, tmp_path):
+    csv.writer(table := io.StringIO()).writerows([("id", "text"), *enumerate(HTML_CELLS)])
+    contents = {
+        "t.csv": table.getvalue(),
+        "t.jsonl": jsonl({"text": cell} for cell in HTML_CELLS),
+        "t.arrow": arrow(pa.table({"text": list(HTML_CELLS)})),
+    }
+    path = save(tmp_path, contents[name], name)
+    assert "|".join(map(" ".join, sentences(path))) == "|".join(HTML_CELLS.values())
+    assert sentences(path, tokenizer="whitespace") == [line.split() for line in "\n".join(HTML_CELLS).split("\n")]
+
+
+def test_an_escaped_byte_order_mark_in_json_is_no_word(tmp_path):
+    assert sentences(save(tmp_path, jsonl([{"text": "\ufeffOne\r\ntwo"}]))) == [["One"], ["two"]]
+
+
+def test_a_repeated_header_with_spaces_is_no_text(tmp_path):
+    assert sentences(save(tmp_path, ("id ,text \n" + lines("{n},{text}")) * 2, "t.csv")) == SENTENCES * 2
