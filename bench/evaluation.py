@@ -52,7 +52,7 @@ def nltk_loop(model: str, files: list[str]) -> list[dict[str, float]]:
         for file in files:
             targets, paths = Path(file).read_text(encoding="utf-8").split(), []
             for target, neighbors in thesaurus.similar_many(targets, 30).items():
-                others = [each.term for each in neighbors if not forms(each.term) & forms(target)]
+                others = [neighbor.term for neighbor in neighbors if not forms(neighbor.term) & forms(target)]
                 paths += [nltk_path(wordnet, target, other) or 0 for other in others[:10]]
             paths += [0] * (10 * len(targets) - len(paths))
             rows.append({"path": fmean(paths), "close": fmean(path > 0.3 for path in paths)})

@@ -50,13 +50,16 @@ def evaluate_attachment(
     with TemporaryDirectory() as work:
         corpus = partial(read_sentences, train) if train else lambda: iter([bare])
         arcs = Annotator.prepare(names, (), settings, corpus, Location.of(work)).parse(bare, Counter())[1]
-    found = {name: arcs[name] for name in names} | found
+    return _score({name: arcs[name] for name in names} | found, gold)
 
+
+def _score(parses: dict[str, Arcs], gold: Sentences) -> list[dict[str, Any]]:
+    assert gold.arcs is not None
     words = np.flatnonzero(_is_word(gold))
     if not len(words):
         raise DtError("The treebank holds only punctuation.")
     sentence = owners(gold.offsets)[words]
-    heads = {name: _word_heads(gold.offsets, own, words) for name, own in found.items()}
+    heads = {name: _word_heads(gold.offsets, arcs, words) for name, arcs in parses.items()}
     places = np.arange(len(words))
     heads["left-branching"] = np.where(np.diff(sentence, append=-1) == 0, places + 1, ROOT)
     heads["right-branching"] = np.where(np.diff(sentence, prepend=-1) == 0, places - 1, ROOT)
@@ -64,13 +67,15 @@ def evaluate_attachment(
     right = _word_heads(gold.offsets, gold.arcs, words)
     annotated = right != UNPARSED
     lengths = {f"<={SHORT}": annotated & (np.bincount(sentence)[sentence] <= SHORT), "all": annotated}
-    return [
-        {"parser": name, "length": length, "sentences": len(np.unique(sentence[kept])), "words": int(kept.sum())}
-        | {measure: float(hit[kept].mean()) for measure, hit in hits(own, right).items()}
-        for length, kept in lengths.items()
-        for name, own in heads.items()
-        if kept.any()
-    ]
+    rows = []
+    for length, kept in lengths.items():
+        if not kept.any():
+            continue
+        sizes = {"sentences": len(np.unique(sentence[kept])), "words": int(kept.sum())}
+        for name, chosen in heads.items():
+            shares = {measure: float(hit[kept].mean()) for measure, hit in hits(chosen, right).items()}
+            rows.append({"parser": name, "length": length, **sizes, **shares})
+    return rows
 
 
 def hits(heads: Ints, right: Ints) -> dict[str, Bools]:
@@ -116,10 +121,8 @@ def _word_heads(offsets: Ints, arcs: Arcs, words: Ints) -> Ints:
     for _ in range(int(np.diff(offsets).max()).bit_length()):
         above = above[above]
     order = np.argsort(arcs.dependents, kind="stable")
-    links, starts = (
-        np.column_stack([arcs.heads, arcs.dependents])[order],
-        np.searchsorted(arcs.dependents[order], offsets),
-    )
+    links = np.column_stack([arcs.heads, arcs.dependents])[order]
+    starts = np.searchsorted(arcs.dependents[order], offsets)
     for i in np.unique(sentence[tangled | (above[:-1] != ROOT)]):
         start, end = offsets[i : i + 2]
         tree = np.array(as_tree(end - start, (links[starts[i] : starts[i + 1]] - start).tolist()))

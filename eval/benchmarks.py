@@ -73,10 +73,11 @@ def _score_column(table: "_Benchmark", after: int, wanted: str | None) -> int:
         for column, cell in enumerate(table.header)
         if column in table.numbers and SCORE_HEADING.search(cell) and not NOT_SCORE_HEADING.search(cell)
     ]
-    column = (headed or [column for column in table.numbers if column > after] or table.numbers[::-1] or [-1])[0]
-    if column < 0:
+    if not table.numbers:
         raise DtError(f"{table.name}: no column of ratings.")
-    if sum(other > after for other in table.numbers) > 1:
+    following = [column for column in table.numbers if column > after]
+    column = (headed or following or table.numbers[-1:])[0]
+    if len(following) > 1:
         log.info("%s: taking column %d for the ratings; --score-column picks another.", table.name, column + 1)
     return column
 
@@ -110,7 +111,7 @@ def read_questions(path: PathLike) -> list[Question]:
 def _tag_speller(words: Sequence[str]) -> Callable[[str], str]:
     """`sun-n` becomes `sun#NOUN`, in a file whose words mostly have such suffixes."""
     if 2 * sum(map(bool, map(FOREIGN_TAG.fullmatch, words))) < len(words):
-        return str
+        return lambda word: word
     return lambda word: with_tag(*split_part(word, FOREIGN_TAG))
 
 

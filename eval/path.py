@@ -95,15 +95,17 @@ def score_lists(
     """Score plain neighbor lists, best first. Give about twice `top`: forms of one word are skipped."""
     _check_top(top)
     targets = list_of_strings("targets", targets)
-    lists, values = [], np.zeros((4, len(targets)))
-    for column, target in enumerate(targets):
+    lists = []
+    path, close, distinct_close, known = np.zeros((4, len(targets)))
+    for at, target in enumerate(targets):
         others = _others(target, neighbors.get(target, ()), wordnet)
         places, distinct = _places(others, wordnet, top)
-        paths, close = _compare(target, places, wordnet)
-        distinct_close = close if distinct == places else _compare(target, distinct, wordnet)[1]
-        values[:, column] = sum(paths) / top, close / top, distinct_close / top, len(paths)
+        paths, hits = _compare(target, places, wordnet)
+        distinct_hits = hits if distinct == places else _compare(target, distinct, wordnet)[1]
+        path[at], known[at] = sum(paths) / top, len(paths)
+        close[at], distinct_close[at] = hits / top, distinct_hits / top
         lists.append(places)
-    return PathScores(targets, lists, *values)
+    return PathScores(targets, lists, path, close, distinct_close, known)
 
 
 @checked
@@ -130,9 +132,9 @@ def score_model(model: ModelSource, targets: Targets, wordnet: Wordnet, top: int
 def score_control(targets: Targets, wordnet: Wordnet, top: int = TOP) -> dict[str, PathScores]:
     """The same nouns for every target: the targets with the most senses, or the wordnet's if those have far more."""
     constant = wordnet.most_polysemous(wordnet.senses, top + 1)
-    own = wordnet.most_polysemous(chain(*targets.values()), top + 1)
-    if len(own) > top and sum(map(wordnet.polysemy, own)) >= NEARLY * sum(map(wordnet.polysemy, constant)):
-        constant = own
+    listed = wordnet.most_polysemous(chain(*targets.values()), top + 1)
+    if len(listed) > top and sum(map(wordnet.polysemy, listed)) >= NEARLY * sum(map(wordnet.polysemy, constant)):
+        constant = listed
     return {name: score_lists(dict.fromkeys(nouns, constant), nouns, wordnet, top) for name, nouns in targets.items()}
 
 

@@ -78,8 +78,16 @@ def adjusted_rand_index(first: Sequence[Hashable], second: Sequence[Hashable]) -
 
 def score(word: str, truth: Sequence[Hashable], chosen: Sequence[int], senses: int, skipped: int = 0) -> Score:
     shuffles = (random.Random(seed).sample(chosen, len(chosen)) for seed in range(5))
-    controls = adjusted_rand_index(truth, [0] * len(truth)), fmean(adjusted_rand_index(truth, own) for own in shuffles)
-    return Score(word, len(truth), skipped, len(set(truth)), senses, adjusted_rand_index(truth, chosen), *controls)
+    return Score(
+        word,
+        sentences=len(truth),
+        skipped=skipped,
+        true_senses=len(set(truth)),
+        senses=senses,
+        ari=adjusted_rand_index(truth, chosen),
+        one_sense=adjusted_rand_index(truth, [0] * len(truth)),
+        random=fmean(adjusted_rand_index(truth, shuffled) for shuffled in shuffles),
+    )
 
 
 def evaluate_pseudo_words(
@@ -159,18 +167,18 @@ def evaluate_labelled(
     thesaurus, by_word, scores = as_thesaurus(model), defaultdict(list), []
     for row in rows:
         by_word[row.word].append(row)
-    for word, own in by_word.items():
+    for word, labelled in by_word.items():
         try:
-            choices = disambiguate(thesaurus, word, [row.sentence for row in own], lang=lang, pipeline=pipeline)
+            choices = disambiguate(thesaurus, word, [row.sentence for row in labelled], lang=lang, pipeline=pipeline)
         except UnknownTerm as error:
             log.warning("Left out: %r %s.", word, error.reason)
             continue
-        truth = [caseless(row.sense) for row, choice in zip(own, choices, strict=True) if choice.sense is not None]
+        truth = [caseless(row.sense) for row, choice in zip(labelled, choices, strict=True) if choice.sense is not None]
         chosen = [choice.sense for choice in choices if choice.sense is not None]
         if len(chosen) < 2:
             log.warning("Left out: fewer than two of its sentences hold %r as the model spells it.", word)
         else:
-            scores.append(score(word, truth, chosen, len(centers_of(thesaurus, word)[1]), len(own) - len(chosen)))
+            scores.append(score(word, truth, chosen, len(centers_of(thesaurus, word)[1]), len(labelled) - len(chosen)))
     if not scores:
         raise DtError(f"No word could be scored. The first row was read as {list(rows[0]) if rows else None!r}.")
     return scores

@@ -69,12 +69,14 @@ class ChoiceScores:
     @staticmethod
     def of(questions: Sequence[Question], scores: Sequence[float | None], recased: int = 0) -> "ChoiceScores":
         """From the scores of all candidates in a row. Uncovered candidates rank below all covered ones."""
-        credit, covered, remaining = [], [], iter(scores)
+        credit, covered, start = [], [], 0
         for question in questions:
-            own = [-math.inf if (score := next(remaining)) is None else score for _ in question.candidates]
-            best = [math.isclose(score, max(own), rel_tol=1e-9) for score in own]
+            end = start + len(question.candidates)
+            ranked = [-math.inf if score is None else score for score in scores[start:end]]
+            best = [math.isclose(score, max(ranked), rel_tol=1e-9) for score in ranked]
             credit.append(best[question.answer] / sum(best))
-            covered.append(max(own) > -math.inf)
+            covered.append(max(ranked) > -math.inf)
+            start = end
         return ChoiceScores(np.array(credit), covered, recased)
 
     def measure(self) -> Measure:
@@ -135,7 +137,7 @@ def evaluate_pairs(
     """A row for each model and then each control, tested against the first."""
     models = {name: _words(model) for name, model in models.items()}
     scores = {name: score_pairs(model, pairs, settings) for name, model in models.items()}
-    return _rows(scores | pair_controls(models, pairs, settings), PairScores.summary, settings.seed)
+    return _rows(scores | pair_controls(models, pairs, settings), settings.seed)
 
 
 def evaluate_choice(
@@ -144,17 +146,15 @@ def evaluate_choice(
     """A row for each model and then each control, tested against the first."""
     models = {name: _words(model) for name, model in models.items()}
     scores = {name: score_choice(model, questions, settings) for name, model in models.items()}
-    return _rows(scores | choice_controls(models, questions, settings), ChoiceScores.summary, settings.seed)
+    return _rows(scores | choice_controls(models, questions, settings), settings.seed)
 
 
 Scores = TypeVar("Scores", PairScores, ChoiceScores)
 
 
-def _rows(
-    scores: Mapping[str, Scores], summary: Callable[[Scores, Scores | None, int], dict[str, Any]], seed: int
-) -> list[dict[str, Any]]:
+def _rows(scores: Mapping[str, Scores], seed: int) -> list[dict[str, Any]]:
     first = next(iter(scores.values()))
-    return [{"model": name, **summary(own, None if own is first else first, seed)} for name, own in scores.items()]
+    return [{"model": name, **found.summary(None if found is first else first, seed)} for name, found in scores.items()]
 
 
 class _Asked:
@@ -170,16 +170,19 @@ class _Asked:
         # In a list in the wrong case, a word that the model has as written is likely a rare misspelling there.
         respell = words.commonest if words.mismatches(written) else words.spell
         others = {word: other for word in written if words.terms(other := respell(word)) != words.terms(word)}
-        self.unused, others = (others, {}) if self.settings.case == "exact" else ({}, others)
-        self.recased = len(others)
-        self.spelled = {text: [others.get(word, word) for word in part] for text, part in parts.items()}
+        self.unused = others if settings.case == "exact" else {}
+        used = {} if settings.case == "exact" else others
+        self.recased = len(used)
+        self.spelled = {text: [used.get(word, word) for word in part] for text, part in parts.items()}
 
     def similarities(self) -> list[float | None]:
         if self.unused:
             word, other = min(self.unused.items())
             log.warning(
                 "The model has %d of the words in another letter case, such as %r for %r. --case auto would use those.",
-                *(len(self.unused), other, word),
+                len(self.unused),
+                other,
+                word,
             )
         if self.settings.standardize == "benchmark" and isinstance(self.words.model, Smoothed):
             self.words = Words(self.words.model.standardized_on(self.pairs))

@@ -15,6 +15,7 @@ from parsers_adapters.corpus.tables import MAX_PREAMBLE, SAMPLE, Lines, Row, Tab
 from parsers_adapters.terms import OTHER, split_class, word_class
 
 SEPARATORS = ("::", "\t", ";", ",", "|", " ")  # the first that most lines hold is the file's
+FEW_ROWS = 4  # in so few, words such as `a` or `verb` may pass for a column of classes
 OPENING = re.compile(r"[{\[(</]")
 NOTE = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>|(?<!\S)/[^/\s][^/]*/(?![^\s;])")
 # What stands for a verb's arguments, as in `jdm. etw. geben` and `to give sb. sth.`
@@ -75,10 +76,11 @@ class _Layout(NamedTuple):
     def of(cls, sample: Lines) -> "_Layout":
         held = (mark for mark in SEPARATORS if _most(mark in line for _, line in sample.numbered))
         table = Table.of(sample, sample.declared or next(held, "\t"))
-        headers = (row for row in table.rows[:MAX_PREAMBLE] if len(list(filter(HEADING.fullmatch, row.cells))) > 1)
-        header = next(headers, Row(0, [])) if table.separator != "::" else Row(0, [])
+        header = _header(table)
         cells = list(zip_longest(*(row.cells for row in table.rows if row.line > header.line), fillvalue=""))
-        words = [at for at in table.words if at < len(cells) and not _most(map(_classes, cells[at]))]
+        words = [at for at in table.words if at < len(cells) and not _most(map(_is_class, cells[at]))]
+        if len(words) == 1 < len(table.words) and len(table.rows) > FEW_ROWS and table.separator != "::":
+            raise DtError(f"{sample.name} has words and their classes, but no column of translations.")
         words = words[:2] if len(words) > 1 else [0, 1]
         classes = [at for at, column in enumerate(cells) if at not in words and any(map(_classes, column))]
         return cls(table.separator, header, len(table.columns), (*words, *classes[:1]))
@@ -97,6 +99,19 @@ class _Layout(NamedTuple):
         return _entries(left, right, _classes("".join(grammar)))
 
 
+def _header(table: Table) -> Row:
+    """The row that names two languages or sides, or else an empty one above the first line."""
+    for row in table.rows[:MAX_PREAMBLE]:
+        if table.separator != "::" and sum(bool(HEADING.fullmatch(cell)) for cell in row.cells) > 1:
+            return row
+    return Row(0, [])
+
+
+def _is_class(cell: str) -> bool:
+    """`noun` and `{m}` are, but `Hund {m}` is a word."""
+    return bool(_classes(NOTE.sub("", cell).strip() or cell))
+
+
 def _most(votes: Iterable[object]) -> bool:
     counted = Counter(map(bool, votes))
     return counted[True] > counted[False]
@@ -113,9 +128,9 @@ def _entries(left: str, right: str, classes: set[str]) -> Iterator[Entry]:
     if not (translations := _words(right)):
         return
     classes = classes or _classes(" ".join(re.findall(r"\{([^{}]*)\}", left + right)))
-    for (first, its), (second, others) in product(_words(left), translations):
-        marked = {its, others} - {None}
-        if len(marked) < 2:
+    for (first, first_class), (second, second_class) in product(_words(left), translations):
+        marked = {first_class, second_class} - {None}
+        if len(marked) < 2:  # or the two disagree
             yield from (Entry(first, second, part) for part in marked or classes or {None} if part != OTHER)
 
 

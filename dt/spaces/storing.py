@@ -12,7 +12,9 @@ from dt.models.space import FORMAT_VERSION, KIND, checksum
 from dt.store.batches import save_batch
 from dt.store.draft import Draft
 from dt.store.manifest import Manifest
+from parsers_adapters.base.arrays import Floats, Ints
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.base.strings import Strings
 
 log = logging.getLogger("dt")
 
@@ -27,7 +29,7 @@ def check_room(size: int, remedy: str) -> None:
         raise DtError(f"The space needs {size / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB are free. {remedy}")
 
 
-def publish(draft: Draft, terms: Any, frequencies: Any, matrix: Any, features: Any, details: Manifest) -> None:
+def publish(draft: Draft, terms: Strings, frequencies: Ints, matrix: Any, features: Any, details: Manifest) -> None:
     """Store a space. `matrix` is a NumPy array, or a CSR array with sorted rows whose columns `features` lists."""
     tables = {"terms": pa.table({"term": terms, "frequency": frequencies})}
     if isinstance(matrix, np.ndarray):
@@ -42,7 +44,8 @@ def publish(draft: Draft, terms: Any, frequencies: Any, matrix: Any, features: A
     for name, table in tables.items():
         with draft.file(name).replacing() as stream:
             pq.write_table(table, stream, write_page_checksum=True)
-    save_batch(file := draft.file("vectors", suffix="arrow"), pa.record_batch(rows))
+    file = draft.file("vectors", suffix="arrow")
+    save_batch(file, pa.record_batch(rows))
     with pa.memory_map(file.path) if file.is_local else file.open() as content:  # Arrow's format has no checksums
         details = details | {"checksums": {f"vectors/{file.base}": checksum(content.read_buffer())}}
     sizes: Manifest = {"terms": len(terms), "dimensions": matrix.shape[1], "cells": matrix.size}
@@ -50,7 +53,7 @@ def publish(draft: Draft, terms: Any, frequencies: Any, matrix: Any, features: A
     log.info("Wrote %s: %s terms in %s dimensions.", draft.output, f"{len(terms):,}", f"{matrix.shape[1]:,}")
 
 
-def _lengths(weights: Any, offsets: Any) -> Any:
+def _lengths(weights: Floats, offsets: Ints) -> Floats:
     """Of rows that are not empty. In slices, since doubles for all cells might not fit in memory."""
     squares = []
     for first, last in pairwise([*range(0, len(offsets) - 1, SLICE_ROWS), len(offsets) - 1]):

@@ -7,7 +7,7 @@ that make it. The filter keeps, of a triple's proposals, those with a support of
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, Unpack, cast
+from typing import Any, NamedTuple, Unpack, cast
 
 import numpy as np
 from scipy import sparse
@@ -36,6 +36,12 @@ CLEAR_LEAD = 1.5  # a side of the dictionary is the DM's if the DM knows this ma
 BYTES_PER_CELL = 8
 
 
+class Lexicon(NamedTuple):
+    matrix: sparse.csr_array  # 1 where a word of the DM, by row, has a translation, by column
+    targets: Strings  # the translations
+    side: int  # of the dictionary that is in the DM's language: 1 or 2
+
+
 def translate_dm(dm: PathLike, dictionary: PathLike, output: PathLike, **options: Unpack[TranslationOptions]) -> Space:
     """Translate a stored DM into the folder `output`, and open that. The options are `TranslationSettings`.
 
@@ -51,60 +57,72 @@ def translate_dm(dm: PathLike, dictionary: PathLike, output: PathLike, **options
     with drafting(output, inputs=[source.folder, dictionary], overwrite=settings.overwrite) as draft:
         reading = ReadSettings(encoding=settings.encoding, skip_bad=settings.skip_bad)
         entries = read_dictionary(dictionary, reading, dropped)
-        features, tagged = source.table("features"), source.settings["pos"]
+        features, tagged, terms = source.table("features"), source.settings["pos"], strings(source.terms())
         links, seconds = (Coded.of(features[name].combine_chunks()) for name in ("link", "word"))
-        words = Coded.concat([Coded.each(strings(source.terms())), seconds])
-        lexicon, targets, side = _lexicon(words.values.to_pylist(), tagged, entries, settings.source_column)
+        words = Coded.concat([Coded.each(terms), seconds])
+        lexicon = _lexicon(words.values.to_pylist(), tagged, entries, settings.source_column)
 
-        # Rows and columns are translated alike: a column is a link and a word.
-        cells, rows = source.matrix, lexicon[words.codes[: len(source.terms())]].T.tocsr()
-        order = precedence(targets, rows @ np.diff(cells.indptr))[0]
-        rows, expanded = rows[order], lexicon[words.codes[len(source.terms()) :]]
-        columns, features = link_word_columns(links[owners(expanded.indptr)], Coded(expanded.indices, targets))
-        ways = np.zeros(len(features), np.int64)
-        if settings.mean == "all":
-            ways[columns] = lexicon.sum(axis=0)[expanded.indices]
-        matrix, used = _translate(cells, rows, (expanded.indptr, columns), ways, settings.filter)
-        filled = np.flatnonzero(np.diff(matrix.indptr))
-        if not len(filled):
+        row_words, column_words = words[: len(terms)], words[len(terms) :]
+        new_terms, matrix, new_features = _translate_space(
+            source.matrix, row_words, links, column_words, lexicon, settings
+        )
+        if not len(new_terms):
             raise DtError(f"No triple of {source.folder} has both of its words in {dictionary}.")
-        offsets = np.append(matrix.indptr[filled], matrix.indptr[-1:])
-        recorded = {"source_column": side, "filter": settings.filter, "mean": settings.mean, "pos": tagged}
+        recorded = {"source_column": lexicon.side, "filter": settings.filter, "mean": settings.mean, "pos": tagged}
+        untranslated = int((np.diff(lexicon.matrix.indptr) == 0).sum())
         details: Manifest = {
             "space": "translated dm",
             "settings": cast(ModelSettings, recorded),
             "inputs": [{"name": source.folder.name}, {"name": Location.of(dictionary).name, "entries": len(entries)}],
-            "dropped": dict(dropped) | {"terms without a translation": int((np.diff(lexicon.indptr) == 0).sum())},
+            "dropped": dict(dropped) | {"terms without a translation": untranslated},
         }
-        publish(
-            draft,
-            targets.take(order[filled]),
-            np.zeros(len(filled), np.int64),
-            sparse.csr_array((matrix.data, matrix.indices, offsets), shape=(len(filled), matrix.shape[1])),
-            features.filter(used),
-            details,
-        )
+        publish(draft, new_terms, np.zeros(len(new_terms), np.int64), matrix, new_features, details)
     return Space.open(output)
 
 
-def _lexicon(terms: Sequence[str], tagged: bool, entries: list[Entry], side: int | None) -> tuple[Any, Strings, int]:
-    """A 0/1 matrix from the DM's terms to their translations, those translations, and the DM's side."""
+def _translate_space(
+    cells: sparse.csr_array,
+    row_words: Coded,
+    links: Coded,
+    column_words: Coded,
+    lexicon: Lexicon,
+    settings: TranslationSettings,
+) -> tuple[Strings, sparse.csr_array, Any]:
+    """The new terms, their matrix, and the table of its columns. A column is a link and a word, so words change too."""
+    sources = lexicon.matrix[row_words.codes].T.tocsr()  # of each new row
+    order = precedence(lexicon.targets, sources @ np.diff(cells.indptr))[0]
+    proposed = lexicon.matrix[column_words.codes]  # for each old column
+    columns, features = link_word_columns(links[owners(proposed.indptr)], Coded(proposed.indices, lexicon.targets))
+    ways = np.zeros(len(features), np.int64)
+    if settings.mean == "all":
+        ways[columns] = lexicon.matrix.sum(axis=0)[proposed.indices]
+    matrix, used = _translate(cells, sources[order], (proposed.indptr, columns), ways, settings.filter)
+
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    offsets = np.append(matrix.indptr[filled], matrix.indptr[-1:])  # drops the empty rows without a copy of the cells
+    matrix = sparse.csr_array((matrix.data, matrix.indices, offsets), shape=(len(filled), matrix.shape[1]))
+    return lexicon.targets.take(order[filled]), matrix, features.filter(used)
+
+
+def _lexicon(terms: Sequence[str], tagged: bool, entries: list[Entry], side: int | None) -> Lexicon:
     known: defaultdict[str, list[tuple[int, str | None]]] = defaultdict(list)
     for row, term in enumerate(terms):
         word, part = split_tag(term, tagged)
         known[word].append((row, part))
     lower = all(word == lower_case(word) for word in known)  # as published tensors are
 
-    def pairs(own: int) -> list[tuple[int, str]]:
-        return [
-            (row, with_tag(str(entry[1 - own]), part))
-            for entry in entries
-            for row, part in known.get(lower_case(str(entry[own])) if lower else str(entry[own]), ())
-            if not part or entry.word_class in (None, part)
-        ]
+    def pairs(dm_side: int) -> list[tuple[int, str]]:
+        """Each term's row with each of its translations, if the DM is in the language of that side."""
+        found = []
+        for left, right, word_class in entries:
+            word, translation = (left, right) if dm_side == 1 else (right, left)
+            for row, part in known.get(lower_case(word) if lower else word, ()):
+                if not part or word_class in (None, part):
+                    found.append((row, with_tag(translation, part)))
+        return found
 
-    found = {number: pairs(number - 1) for number in ([side] if side else [1, 2])}
-    sizes = {number: len({row for row, _ in own}) for number, own in found.items()}
+    found = {number: pairs(number) for number in ([side] if side else [1, 2])}
+    sizes = {number: len({row for row, _ in translated}) for number, translated in found.items()}
     side = max(sizes, key=sizes.__getitem__)
     if not sizes[side]:
         raise DtError("The dictionary has none of the DM's words. Check its languages, and --source-column.")
@@ -119,10 +137,12 @@ def _lexicon(terms: Sequence[str], tagged: bool, entries: list[Entry], side: int
     rows, translations = zip(*sorted(set(found[side])), strict=True)
     targets = Coded.of(translations)
     ones = np.ones(len(rows), np.int64), (np.array(rows, np.int32), targets.codes)
-    return sparse.csr_array(ones, shape=(len(terms), len(targets.values))), targets.values, side
+    return Lexicon(sparse.csr_array(ones, shape=(len(terms), len(targets.values))), targets.values, side)
 
 
-def _translate(cells: Any, rows: Any, columns: tuple[Ints, Ints], ways: Ints, filtered: bool) -> tuple[Any, Bools]:
+def _translate(
+    cells: sparse.csr_array, rows: sparse.csr_array, columns: tuple[Ints, Ints], ways: Ints, filtered: bool
+) -> tuple[sparse.csr_array, Bools]:
     """The translated matrix, and which of the proposed columns it has. It is counted first, then filled."""
     confirmed, used = np.zeros(cells.nnz, bool), np.zeros(len(ways), bool)
     lengths = np.zeros(rows.shape[0], np.int64)

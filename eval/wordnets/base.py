@@ -10,9 +10,18 @@ from parsers_adapters.base.storage import Location
 
 Files = Mapping[str, Callable[[], bytes]]  # a folder or archive: each file's name, and a function that reads it
 
-NOUN_ENDINGS = (
-    *(("s", ""), ("ses", "s"), ("ves", "f"), ("xes", "x"), ("zes", "z")),
-    *(("ches", "ch"), ("shes", "sh"), ("men", "man"), ("ies", "y")),
+Endings = Sequence[tuple[str, str]]  # of an inflected form, and of its base form
+
+NOUN_ENDINGS: Endings = (
+    ("s", ""),
+    ("ses", "s"),
+    ("ves", "f"),
+    ("xes", "x"),
+    ("zes", "z"),
+    ("ches", "ch"),
+    ("shes", "sh"),
+    ("men", "man"),
+    ("ies", "y"),
 )
 
 
@@ -42,7 +51,7 @@ class Wordnet:
         word = spell(word, self.english)
         bases = self.inflections.get(word, ())
         if self.english and not bases and word.endswith(("s", "men")):
-            bases = [word.removesuffix(old) + new for old, new in NOUN_ENDINGS if word.endswith(old)]
+            bases = regular_bases(word, NOUN_ENDINGS)
         return [form for form in (word, *bases) if form in self.senses]
 
     def distance(self, a: str, b: str) -> int | None:
@@ -100,7 +109,13 @@ class Wordnet:
         return Ancestry(steps, height - 1 if depth is None else depth)
 
 
+def regular_bases(word: str, endings: Endings) -> list[str]:
+    """What the word may be a regular form of, whether or not there is such a word."""
+    return [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
+
+
 def spell(word: str, lower: bool = False) -> str:
+    """As a wordnet's keys are written."""
     return (word.lower() if lower else word).replace(" ", "_")
 
 

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
-from eval.wordnets.base import Files, Wordnet
+from eval.wordnets.base import Endings, Files, Wordnet, regular_bases
 from parsers_adapters.base.errors import DtError
 
 HYPERNYM = re.compile(r" @i? (\d{8}) n ")
 # The first copyright is the wordnet's own: Open English WordNet names its ancestor, WordNet 3.1, below it.
 NAME = re.compile(r"((?:(?:Open )?English )?WordNet \d[\d.+]*) Copyright", re.IGNORECASE)
-OTHER_ENDINGS = {
+OTHER_ENDINGS: dict[str, Endings] = {
     "verb": (("s", ""), ("ies", "y"), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")),
     "adj": (),
     "adv": (),
@@ -67,7 +67,7 @@ class Usage:
     def mostly_noun(self, word: str) -> bool:
         others = 0
         for part, endings in OTHER_ENDINGS.items():
-            bases = {word.removesuffix(old) + new for old, new in endings if word.endswith(old)}
+            bases = regular_bases(word, endings)
             others += sum(self._weight(base, part) for base in {word, *bases, *self._irregular[part].get(word, ())})
         return self._weight(word, "noun") > others
 

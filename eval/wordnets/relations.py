@@ -5,11 +5,11 @@ import re
 from functools import cache
 
 from eval.wordnets import files_of, open_wordnet, princeton
-from eval.wordnets.base import NOUN_ENDINGS, Files, Wordnet, spell
+from eval.wordnets.base import NOUN_ENDINGS, Endings, Files, Wordnet, regular_bases, spell
 from parsers_adapters.base.storage import Location, PathLike
 
 SYNONYMS, ANTONYMS, NEITHER = "synonyms", "antonyms", "neither"
-ENDINGS = {
+ENDINGS: dict[str, Endings] = {
     "noun": NOUN_ENDINGS,
     "verb": princeton.OTHER_ENDINGS["verb"],
     "adj": (("er", ""), ("est", ""), ("er", "e"), ("est", "e")),
@@ -58,8 +58,7 @@ class PrincetonRelations:
         """Each entry that the word may be a form of, after its part of speech."""
         word, found = spell(word, lower=True), []
         for part, endings in ENDINGS.items():
-            regular = [word.removesuffix(old) + new for old, new in endings if word.endswith(old)]
-            bases = self._irregular[part].get(word, regular)
+            bases = self._irregular[part].get(word, regular_bases(word, endings))
             found += [(part, base) for base in (word, *bases) if base in self._indexes[part]]
         return found
 

@@ -110,7 +110,7 @@ def _plus_layout(sample: Sample) -> Layout:
     columns, description = Columns.named(names), f"CoNLL with the columns {','.join(names)}"
     if columns.id == (0,):
         return Conll(columns).layout(description, "columns")
-    return Vertical(columns, len(names), "blank").layout(description)
+    return Vertical(columns, len(names), ("blank",)).layout(description)
 
 
 def _ten_layout(sample: Sample) -> Layout:

@@ -203,7 +203,8 @@ def _column_of_prose(dialect: Dialect, rows: list[Row], width: int, sample: Samp
     if max(words) < 1.5 and not column:
         raise DtError(
             f"it is a table without a column of text, with rows such as {sample.lines[-1][:60]!r}. "
-            "If it holds terms, features and counts, part them with tabs and pass --format pairs."
+            "If it holds terms, features and counts, part them with tabs and pass --format pairs. "
+            "If it has a token a line, part the columns with tabs, unquoted, and pass --format vertical."
         )
     choices = f"one of {', '.join(body[0])}" if named else f"its number, from 1 to {width},"
     raise DtError(

@@ -18,7 +18,7 @@ SAMPLE_CHARACTERS = 4000
 # Penn's chunk brackets and rules, Switchboard's speakers, and sentence marks.
 NO_TOKEN = r"[\[\]]|=====+|[A-Z]\w*\.\d+:|</?[sp]>"
 MARKUP_LINE = r"(?m)^[ \t]*</?[A-Za-z][^<>\n]*>[ \t]*$"
-TABLE_ROW = re.compile(r"\S\t+\S")
+TABLE_ROW = r".*?\S\t+\S.*"
 STOP = r"[.!?][/_|]\S+"
 BOUNDARIES = {"line": LINE_END, "blank": BLANK_LINE, "stops": re.compile(rb"\s[.!?][/_|]\S+[ \t]*\r?\n")}
 BREAKS = {"blank": re.compile(rb"\n[ \t]*(?=\n)"), "stops": re.compile(rb"(?<!\S)[.!?][/_|]\S+")}
@@ -75,7 +75,9 @@ def _tokens(sample: Sample) -> list[str]:
 def _separator(sample: Sample) -> str | None:
     text = _excerpt(sample)
     separator = max(SEPARATORS, key=text.count)
-    if 4 * text.count(separator) <= text.count(" ") or "://" in text[:100] or TABLE_ROW.search(text):
+    if 4 * text.count(separator) <= text.count(" ") or "://" in text[:100]:
+        return None
+    if share(TABLE_ROW, [line for line in text.split("\n") if line.strip()]) >= 0.5:
         return None
     tokens = _tokens(sample)
     tags = [token.rpartition(separator)[2] for token in tokens if separator in token[1:-1] and token[-1] != ">"]

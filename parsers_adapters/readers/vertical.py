@@ -17,9 +17,10 @@ from parsers_adapters.readers.fields import Fields
 from parsers_adapters.readers.formats import BLANK_LINE, Format, Layout, Sample, share
 from parsers_adapters.readers.rows import Rows
 
-Breaks = Literal["markup", "blank", "stops"]  # what ends a sentence. <s>, <p> and the like always do.
+Break = Literal["blank", "stops"]  # what may end a sentence. <s>, <p> and the like always do.
 
 SAMPLE_ROWS = 600
+MOST_STOPS = 3  # in a sentence, on average
 STOP = "[.!?。！？।؟]"
 MARKUP = r" *(?:<[/?!]?[A-Za-z-].*>|EOS)\s*$"  # MeCab and ChaSen end a sentence with EOS
 UNIT = r" *(?:</?(?i:s|p|seg|sent|sentence|doc|text|head|div|file|corpus|article|u)[ >/]|EOS\s*$)"
@@ -31,15 +32,15 @@ HINT = re.compile(rf"\n(?:{STOP}\s|<s[ >]|\S+ +(?:NN|NOUN)\b)")
 class Vertical:
     columns: Columns
     width: int
-    breaks: Breaks
+    breaks: tuple[Break, ...]
     spaced: bool = False  # spaces part the columns
-    header: bool = False
+    header: str = ""  # the line that names the columns
 
     def __call__(self, chunk: Chunk) -> Sentences:
         fields = Fields(chunk.text)
         lines = fields.lines
         ends, glue = np.zeros((2, len(fields.widths)), bool)
-        if self.breaks == "blank":
+        if "blank" in self.breaks:
             ends[:] = True
             ends[lines] = False
         # Only a line of another width, or one with a leading dash, can be something else than a token.
@@ -54,15 +55,15 @@ class Vertical:
         lines = np.delete(lines, odd[markup | new_document | comment])
 
         starts = np.diff(np.cumsum(ends)[lines], prepend=0) > 0
-        if self.breaks == "stops":
+        if "stops" in self.breaks:
             forms = fields.column(np.minimum(self.columns.form[0], fields.widths[lines] - 1), lines)
             starts[1:] |= having(forms, f"^{STOP} *$")[:-1]
         glued = np.diff(np.cumsum(glue)[lines], append=0) > 0 if chunk.spacing else None
         return Rows(chunk, fields, lines, starts, self.columns).sentences(glued)
 
     def prepare(self, chunk: Chunk) -> bytes:
-        if self.header:
-            chunk.drop_header(rb"\S.*")
+        if self.header:  # it may stand below markup, and again where files were joined
+            chunk.text = (b"\n" + chunk.text).replace(f"\n{self.header}\n".encode(), b"\n\n")[1:]
         if not self.spaced:
             return chunk.text
         text = chunk.text.replace(b"\t", b" ")
@@ -74,7 +75,7 @@ class Vertical:
         unit_end = rb"[\r\n](?=(?:<(?:s|p|doc|text)(?: [^\t\r\n]*)?>|EOS)[\r\n])"
         gap = rb"[\t ]" if self.spaced else rb"\t"
         stop = rb"[\r\n](?:[^\s<#-]+%s){%d}[.!?](?:%s[^\r\n]*)?\r?\n" % (gap, self.columns.form[0], gap)
-        other_ends = {"markup": [], "blank": [BLANK_LINE.pattern], "stops": [stop]}[self.breaks]
+        other_ends = [BLANK_LINE.pattern if kind == "blank" else stop for kind in self.breaks]
         boundary = re.compile(b"|".join([unit_end, *other_ends]))
         if self.columns.head:
             return Layout("parsed", description, self, boundary, self.prepare, options=("columns",), bulk=0.4)
@@ -90,7 +91,7 @@ class _Survey:
 
     def __init__(self, sample: Sample) -> None:
         lines = sample.text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
-        content = [line for line in lines if line.strip() and not re.match(rf"(?!.*\t){MARKUP}|# \S+ = ", line)]
+        content = [line for line in lines if line.strip() and not re.match(rf"(?!.*\t){MARKUP}|# \S+(?: =|:) ", line)]
         self.spaced = 2 * sum("\t" in line for line in content) <= len(content)
         widths = Counter(len(self.split(line)) for line in content).most_common(1)
         self.width, count = widths[0] if widths else (0, 0)
@@ -98,7 +99,7 @@ class _Survey:
         self.sentence_tags = any(re.match(r"(?:</?s(?: [^\t]*)?>|EOS)\s*$", line) for line in lines)
         names = [name.lower() for name in self.split(content[0])] if content else []
         named = len(NAMES.intersection(names)) > 1 and {"form", "word", "token"}.intersection(names)
-        self.header = names if named else []
+        self.header, self.names = (content[0], names) if named else ("", [])
         rows = set(content[1:] if named else content)
         blocks: list[list[Row]] = [[]]
         for line in lines:
@@ -111,9 +112,17 @@ class _Survey:
         self.rows = [row for block in self.blocks for row in block]
         self.columns = list(zip(*self.rows, strict=True))
         self.parted = len(self.blocks) > 1 and len(self.rows) >= 2 * len(self.blocks)
-        self.breaks: Breaks = "markup" if self.sentence_tags else "stops"
-        if self.parted and not self.sentence_tags and re.search(r"\S[ \t]*\n[ \t]*\n\s*[^\s<]", sample.text):
-            self.breaks = "blank"
+        self.breaks = self._breaks(sample)
+
+    def _breaks(self, sample: Sample) -> tuple[Break, ...]:
+        if self.sentence_tags:
+            return ()
+        if not (self.parted and re.search(r"\S[ \t]*\n[ \t]*\n\s*[^\s<]", sample.text)):
+            return ("stops",)
+        # A few blank lines among many sentences part documents, or are strays.
+        sentences = sum(_is_stop(row) and not _is_stop(before) for before, row in pairwise(self.rows))
+        has_heads = any(share(r"\d+", cells) == 1 for cells in self.columns)  # or ids: then the blocks are sentences
+        return ("blank", "stops") if sentences > MOST_STOPS * len(self.blocks) and not has_heads else ("blank",)
 
     def split(self, line: str) -> Row:
         return line.split() if self.spaced else [cell.strip() for cell in line.split("\t")]
@@ -139,14 +148,18 @@ class _Survey:
         return self.sentence_tags or (self.parted and labelled)
 
     def sentences(self) -> list[list[Row]]:
-        if self.breaks != "stops":
+        if "stops" not in self.breaks:
             return self.blocks
         sentences: list[list[Row]] = [[]]
         for row in self.rows:
             sentences[-1].append(row)
-            if any(re.fullmatch(STOP, cell) for cell in row[:2]):
+            if _is_stop(row):
                 sentences.append([])
         return [sentence for sentence in sentences if sentence]
+
+
+def _is_stop(row: Row) -> bool:
+    return any(re.fullmatch(STOP, cell) for cell in row[:2])
 
 
 def _recognise(sample: Sample) -> bool:
@@ -168,11 +181,11 @@ def _layout(sample: Sample) -> Layout:
     if sample.settings.columns:
         names = listed_columns(sample.settings.columns, survey.width)
     elif survey.rows:
-        names = survey.header or guess_columns(survey.sentences())
+        names = survey.names or guess_columns(survey.sentences())
     else:
         raise DtError(f"cannot tell what its columns are. {ASK}")
     spaced = survey.spaced and survey.width > 1
-    reader = Vertical(Columns.named(names), survey.width, survey.breaks, spaced, bool(survey.header))
+    reader = Vertical(Columns.named(names), survey.width, survey.breaks, spaced, survey.header)
     return reader.layout(f"a token a line, with the columns {','.join(names)}")
 
 

@@ -52,7 +52,9 @@ def test_a_lower_case_model_is_scored_against_a_cased_wordnet(wordnet, tmp_path)
 def test_the_control_has_the_reference_scores(wordnet, shared, lang, published):
     net = wordnet if lang == "en" else open_wordnet(shared / "data/wordnets/omw-deu")
     targets = read_targets([shared / f"data/targets/{lang}-{band}.txt" for band in ("frequent", "rare")], net)
-    found = [mean for each in score_control(targets, net).values() for mean in (each.path.mean(), each.close.mean())]
+    found = [
+        mean for scores in score_control(targets, net).values() for mean in (scores.path.mean(), scores.close.mean())
+    ]
     assert found == pytest.approx(published, abs=0.0005)
 
 

@@ -52,7 +52,9 @@ def test_a_model_that_covers_nothing_has_no_correlation():
 
 def test_ties_share_the_credit_and_uncovered_candidates_rank_last():
     scores = [[3, 1, 1, 1], [3, 3, 1, 1], [3, 3, 3, 1], [1, 3, 3, 1], [-2, None, None, None], [None] * 4]
-    result = ChoiceScores.of([Question("t", tuple("abcd"), 0)] * 6, [score for each in scores for score in each])
+    result = ChoiceScores.of(
+        [Question("t", tuple("abcd"), 0)] * 6, [score for candidates in scores for score in candidates]
+    )
     assert result.credit == pytest.approx([1, 1 / 2, 1 / 3, 0, 1, 1 / 4])
     summary = result.summary()
     assert (summary["coverage"], summary["accuracy_covered"]) == pytest.approx((5 / 6, (2.5 + 1 / 3) / 5))

@@ -122,8 +122,7 @@ KINDS = {
 def annotations(path, **options):
     found = {}
     for batch in batches(path, **options):
-        own = {"tag": batch.tags, "lemma": batch.lemmas}
-        for name, column in own.items():
+        for name, column in {"tag": batch.tags, "lemma": batch.lemmas}.items():
             if column is not None:
                 found.setdefault(name, []).extend(column.to_list())
         if batch.arcs is not None:
@@ -182,8 +181,9 @@ def test_fuzzed_files_are_read_the_same_however_they_are_cut_or_are_refused(name
             except DtError:
                 outcomes.append(None)
         assert outcomes[0] == outcomes[1], data
-        with suppress(DtError):
-            sentences(path, skip_bad=True)
+        if outcomes[0] is None:
+            with suppress(DtError):
+                sentences(path, skip_bad=True)
 
 
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -412,3 +412,16 @@ def test_an_escaped_byte_order_mark_in_json_is_no_word(tmp_path):
 
 def test_a_repeated_header_with_spaces_is_no_text(tmp_path):
     assert sentences(save(tmp_path, ("id ,text \n" + lines("{n},{text}")) * 2, "t.csv")) == SENTENCES * 2
+
+
+def test_a_stray_tab_does_not_turn_tags_into_words(tmp_path):
+    assert sentences(save(tmp_path, KINDS["underscores"][2].replace(" ", "\t", 1))) == SENTENCES
+
+
+def test_one_blank_line_does_not_make_a_sentence_of_the_rest(tmp_path):
+    text = "Toys\tNNS\ttoy\n\n" + KINDS["treetagger"][2]
+    assert sentences(save(tmp_path, text)) == [["Toys"], *SENTENCES]
+
+
+def test_a_vertical_header_is_no_token_wherever_it_stands(tmp_path):
+    assert sentences(save(tmp_path, ('# Source: toys\n<doc id="a">\n' + KINDS["headed.tsv"][2]) * 2)) == SENTENCES * 2

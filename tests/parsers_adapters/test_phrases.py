@@ -41,7 +41,7 @@ def test_a_phrase_takes_over_its_words_arcs(engine, tmp_path):
     model = dt.build(
         tmp_path / "c.conll", tmp_path / "m", phrases=tmp_path / "p.txt", pos=True, min_overlap=1, **engine
     )
-    assert [each.feature for each in model.contexts("New York#PROPN")] == ["(nsubj,@,grows#VERB)"]
+    assert [context.feature for context in model.contexts("New York#PROPN")] == ["(nsubj,@,grows#VERB)"]
     assert model.similar("New York#PROPN") == [("St. Louis#PROPN", 1)]
 
 

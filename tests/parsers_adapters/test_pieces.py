@@ -15,6 +15,7 @@ from parsers_adapters.corpus.inputs import find_inputs
 from parsers_adapters.corpus.sentences import Pairs
 from parsers_adapters.corpus.settings import ReadSettings
 from tests import naive
+from tests.corpora import save
 
 WORDS = [["NA", "null", "_", "#", '"', "Straße"], ["#", "is", "a", "sign"], ["1", "é", "'", "x"]] * 3
 
@@ -50,13 +51,6 @@ def read(path, dropped=None, **options):
                 tokens = [(form, tags[i], forms[heads[i]] if i in heads else None) for i, form in enumerate(forms)]
                 found += [tokens[start:end] for start, end in zip(batch.offsets, batch.offsets[1:], strict=False)]
     return found
-
-
-def save(folder, content, name="corpus"):
-    (folder / name).parent.mkdir(exist_ok=True, parents=True)
-    with pa.output_stream(folder / name) as file:
-        file.write(content if isinstance(content, bytes) else content.encode())
-    return folder / name
 
 
 VARIANTS = {
@@ -172,7 +166,8 @@ def test_other_peoples_files(shared):
     for path in shared.glob("data/formats/conllu-valid/*"):
         rows = naive.read_conllu(path)[0] if path.stat().st_size else []
         expected = [
-            [(row[1], row[3], each[int(row[6]) - 1][1] if row[6] != "0" else None) for row in each] for each in rows
+            [(row[1], row[3], sentence[int(row[6]) - 1][1] if row[6] != "0" else None) for row in sentence]
+            for sentence in rows
         ]
         assert read(path) == expected
     for path in [*shared.glob("data/formats/conllx/*"), *shared.glob("data/formats/conll2009/*")]:
@@ -257,8 +252,10 @@ def test_fuzzed_files_are_read_the_same_however_they_are_cut_or_are_refused(form
                 outcomes.append(read(path, format=format))
             except DtError:
                 outcomes.append(None)
-            with suppress(DtError):
-                read(path, skip_bad=True)
+                with suppress(DtError):
+                    read(path, format=format, skip_bad=True)
+        with suppress(DtError):
+            find_inputs([path], ReadSettings())  # telling the format never crashes
         assert outcomes[0] == outcomes[1], data
         accepted += outcomes[0] is not None
     assert accepted

@@ -61,15 +61,15 @@ def test_josimtexts_files_come_out_as_they_went_in(shared, tmp_path, name, table
 
     again = import_jobimtext(tmp_path / "export", tmp_path / "again")
     assert again.manifest["rows"] == dt.Thesaurus.open(tmp_path / "model").manifest["rows"]
-    for each in again.manifest["rows"]:
-        assert stored(tmp_path / "again", each) == stored(tmp_path / "model", each)
+    for kept in again.manifest["rows"]:
+        assert stored(tmp_path / "again", kept) == stored(tmp_path / "model", kept)
 
 
 def test_listed_features_explain_a_pair(shared, tmp_path):
     file = shared / "data/formats/jobimtext/similarities-with-features.tsv"
     model = import_jobimtext(file, tmp_path / "model")
     for a, b, score, listed in lines(file)[::20]:
-        assert {each.feature for each in model.explain(a, b)} == set(listed.split("  "))
+        assert {context.feature for context in model.explain(a, b)} == set(listed.split("  "))
         assert a == b or model.similarity(a, b) == float(score)
 
 
@@ -84,7 +84,9 @@ def test_imported_counts_give_the_thesaurus_that_a_build_gives(shared, tmp_path)
     assert stored(tmp_path / "merged", "neighbors") == stored(tmp_path / "built", "neighbors")
 
 
-@pytest.mark.parametrize("scoring", ["count", "log"])
+@pytest.mark.parametrize(
+    ("engine", "scoring"), [("process", "count"), ("process", "log"), ("spark", "log")], indirect=["engine"]
+)
 def test_an_export_imports_back_unchanged(tmp_path, engine, scoring):
     rng = random.Random(1)
     words = [
@@ -181,7 +183,7 @@ def test_ties_keep_their_order_across_pieces_and_parts(tmp_path, monkeypatch):
     )
     (tmp_path / "dt/part-r-00002").write_text("".join(f"a\t{b}\t1\n" for b in others[55_000:]))
     model = import_jobimtext(tmp_path / "dt", tmp_path / "model")
-    assert [each.term for each in model.similar("a", 60_000)] == others
+    assert [neighbor.term for neighbor in model.similar("a", 60_000)] == others
 
 
 @pytest.mark.parametrize(
@@ -210,7 +212,7 @@ def test_spaces_around_a_feature_are_dropped(load):
 
 def test_pigs_lists_of_features(load):
     model = load("a\ta\t2\t{(x#N#obj),(y,z)}\na\tb\t1\t{(y,z)}\n")
-    assert [each.feature for each in model.explain("a", "b")] == ["y,z"]
+    assert [context.feature for context in model.explain("a", "b")] == ["y,z"]
 
 
 @pytest.mark.parametrize(

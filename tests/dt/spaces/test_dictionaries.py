@@ -50,7 +50,7 @@ def test_two_columns(tmp_path, separator, start, end):
 @pytest.mark.parametrize("row", ["{0}\t{1}\t{2}", "{2},{0},{1}", "7\t\t{0}\t{1}\t0.5\t{2}", "{0} {1} {2}"])
 def test_columns_are_found_by_what_they_hold(tmp_path, row):
     rows = [("English", "German", "class"), ("door", "Tür", "noun"), ("old", "alt", "ADJ"), ("often", "oft", "adv")]
-    text = "Vocabulary\n" + "\n".join(row.format(*each) for each in rows)
+    text = "Vocabulary\n" + "\n".join(row.format(*cells) for cells in rows)
     assert read(tmp_path, text) == {("door", "Tür", "NOUN"), ("old", "alt", "ADJ")}
 
 
@@ -69,3 +69,13 @@ def test_the_real_ding_dictionary(tmp_path):
     entries = read(tmp_path, "\n".join(lines))
     assert {("Holz", "wood", "NOUN"), ("Wald", "forest", "NOUN"), ("barsch", "harsh", "ADJ")} <= entries
     assert not any(set(left + right) & set(" {}[]()|;") for left, right, _ in entries)
+
+
+def test_word_classes_are_no_translations(tmp_path):
+    with pytest.raises(DtError, match="no column of translations"):
+        read(tmp_path, "Tür,noun\nalt,adj\nHund,noun\nsägen,verb\nKatze,noun\n")
+
+
+def test_words_with_their_gender_are_no_column_of_classes(tmp_path):
+    text = "Hund {m}\tdog\tnoun\tanimals\nTür {f}\tdoor\tnoun\thouses\n"
+    assert read(tmp_path, text) == {("Hund", "dog", "NOUN"), ("Tür", "door", "NOUN")}

@@ -171,8 +171,8 @@ def test_translation_agrees_with_a_naive_one(tmp_path, seed, mean):
     for triple, own in proposals.items():
         for proposal in own:
             support[proposal].append(source[triple])
-    kept = {each for own in proposals.values() for each in [p for p in own if len(support[p]) > 1] or own}
-    assert 0 < sum(len(support[each]) == 1 for each in kept) < len(kept) < len(support)
+    kept = {triple for own in proposals.values() for triple in [p for p in own if len(support[p]) > 1] or own}
+    assert 0 < sum(len(support[triple]) == 1 for triple in kept) < len(kept) < len(support)
     ways = Counter(word for _, word in lexicon)
     expected = {t: sum(support[t]) / (ways[t[0]] * ways[t[2]] if mean == "all" else len(support[t])) for t in kept}
 
