@@ -59,4 +59,4 @@ def _lengths(weights: Floats, offsets: Ints) -> Floats:
     for first, last in pairwise([*range(0, len(offsets) - 1, SLICE_ROWS), len(offsets) - 1]):
         cells = weights[offsets[first] : offsets[last]].astype(np.float64)
         squares.append(np.add.reduceat(cells * cells, offsets[first:last] - offsets[first]))
-    return np.sqrt(np.concatenate(squares))
+    return np.asarray(np.sqrt(np.concatenate(squares)))

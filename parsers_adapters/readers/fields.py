@@ -56,7 +56,7 @@ def numbers(column: Coded, pattern: str = NUMBER) -> Floats:
 
 
 def is_empty(column: Coded) -> Bools:
-    return (np.diff(buffers(column.values)[1]) == 0).take(column.codes)
+    return np.asarray(np.diff(buffers(column.values)[1]) == 0, bool).take(column.codes)
 
 
 def trimmed(column: Coded) -> Coded:
