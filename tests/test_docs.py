@@ -84,7 +84,7 @@ def test_a_pages_examples_run_and_print_what_it_shows(examples, after_the_demo, 
     for language, code, shown in examples:
         if "spark-submit" in code:
             request.getfixturevalue("java")
-        if re.search("dt (eval path|experiment)", code) and not Path("/usr/share/wordnet").is_dir():
+        if re.search("dt eval path|dt experiment|open_wordnet", code) and not Path("/usr/share/wordnet").is_dir():
             pytest.skip("needs WordNet")
         if language == "python":
             exec(code, {})
