@@ -7,21 +7,55 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from parsers_adapters.base.arrays import Bools, Ints, count_rows, run_starts
+from parsers_adapters.base.arrays import Bools, Ints, count_rows, number_rows, run_starts, sums
 from parsers_adapters.base.errors import DtError
-from parsers_adapters.base.strings import Coded, Strings, having
+from parsers_adapters.base.strings import Coded, Strings, framed, having
 from parsers_adapters.corpus.sentences import MISSING, Arcs, Pairs, Sentences
 from parsers_adapters.features import HOLE as HOLE
 from parsers_adapters.features import slots_of as slots_of
 from parsers_adapters.terms import TAG_MARK, lower_case
 
+READY = ("", "")  # the frame of features that came spelled out
+
 
 @dataclass(frozen=True)
 class Contexts:
-    """Occurrences of terms in features of one shape. Row i's feature is its slots, as in `(nsubj,@,gave)`."""
+    """How often terms stand in features of one shape.
+
+    Row i's feature is its fillers within the frame: `(`, nsubj, `,@,`, gave, `)`. Until `pairs` spells the features
+    out, they are codes of words, which are far cheaper to sort and to send.
+    """
 
     terms: Coded
-    slots: tuple[Coded | str, ...]  # a string is the same in every row, and is not escaped
+    fillers: tuple[Coded, ...]
+    frame: tuple[str, ...]
+    counts: Ints
+
+    @classmethod
+    def count(cls, terms: Coded, *slots: Coded | str) -> "Contexts":
+        """From one row for each occurrence. A slot that is a string is the same in every row."""
+        fillers = [slot for slot in slots if isinstance(slot, Coded)]
+        (*distinct, own), counts = _count([*fillers, terms])
+        return cls(own, tuple(distinct), _frame(slots), counts)
+
+    @classmethod
+    def ready(cls, pairs: Pairs) -> "Contexts":
+        return cls(pairs.terms, (pairs.features,), READY, pairs.counts)
+
+    def added_up(self) -> "Contexts":
+        """Without repeated rows, and with each feature's rows together."""
+        numbers, rows = number_rows(*(filler.codes for filler in self.fillers), self.terms.codes)
+        fillers = tuple(filler[rows] for filler in self.fillers)
+        return Contexts(self.terms[rows], fillers, self.frame, sums(numbers, self.counts, len(rows)))
+
+    def pairs(self) -> Pairs:
+        """With the features spelled out. Each one's rows must stand together."""
+        starts = run_starts(*(filler.codes for filler in self.fillers))
+        firsts = np.flatnonzero(starts)
+        words = Coded.concat([filler[firsts] for filler in self.fillers])
+        values = words.values if self.frame == READY else _escape(words.values)
+        features = framed(self.frame, values, words.codes.reshape(len(self.fillers), -1))
+        return Pairs(self.terms.compact(), Coded(np.cumsum(starts, dtype=np.int32) - 1, features), self.counts)
 
 
 def words_of(sentences: Sentences, term: str) -> Coded:
@@ -40,17 +74,18 @@ def tagged(words: Coded, tags: Coded | None) -> Coded:
     if tags is None:
         raise DtError("--pos needs tags: use parsed input that has them, or a tagger with --lang.")
     keys, codes = np.unique(words.codes.astype(np.int64) << 32 | tags.codes, return_inverse=True)
-    return Coded.of(_join([words.values.take(keys >> 32), tags.values.take(keys & 0xFFFFFFFF)], TAG_MARK))[codes]
+    both = np.stack([keys >> 32, (keys & 0xFFFFFFFF) + len(words.values)]).astype(np.int32)
+    return Coded.of(framed(["", TAG_MARK, ""], pa.concat_arrays([words.values, tags.values]), both))[codes]
 
 
 def bigrams(terms: Coded, offsets: Ints) -> list[Contexts]:
-    left, right = (terms[inner] for inner in _inner(offsets)[::-1])
-    return [Contexts(left, (HOLE, right)), Contexts(right, (left, HOLE))]
+    has_left, has_right = _inner(offsets)
+    return _both_ways(terms[has_right], terms[has_left])
 
 
 def trigrams(terms: Coded, offsets: Ints) -> list[Contexts]:
     middle = np.logical_and(*_inner(offsets))[1:-1]
-    return [Contexts(terms[1:-1][middle], (terms[:-2][middle], HOLE, terms[2:][middle]))]
+    return [Contexts.count(terms[1:-1][middle], terms[:-2][middle], HOLE, terms[2:][middle])]
 
 
 NGRAMS: dict[str, Callable[[Coded, Ints], list[Contexts]]] = {"bigram": bigrams, "trigram": trigrams}
@@ -70,20 +105,27 @@ def arc_contexts(terms: Coded, arcs: Arcs) -> list[Contexts]:
     contexts = []
     for rows, label in ((bare, ()), (~bare, (labels[~bare],))):
         if rows.any():
-            heads, dependents = terms[arcs.heads[rows]], terms[arcs.dependents[rows]]
-            contexts += [Contexts(heads, (*label, dependents, HOLE)), Contexts(dependents, (*label, HOLE, heads))]
+            contexts += _both_ways(terms[arcs.dependents[rows]], terms[arcs.heads[rows]], *label)
     return contexts
 
 
-def count_contexts(contexts: Contexts) -> Pairs:
-    """The distinct (term, feature) pairs, grouped by feature, and their counts."""
-    varying = [slot for slot in contexts.slots if isinstance(slot, Coded)]
-    (*slots, terms), counts = count_rows(*(slot.codes for slot in varying), contexts.terms.codes)
-    starts = run_starts(*slots)
-    fillers = (_escape(slot.values).take(codes[starts]) for slot, codes in zip(varying, slots, strict=True))
-    parts = [part for slot in contexts.slots for part in (",", next(fillers) if isinstance(slot, Coded) else slot)]
-    features = Coded(np.cumsum(starts, dtype=np.int32) - 1, _join(["(", *parts[1:], ")"], ""))
-    return Pairs(Coded(terms, contexts.terms.values), features, counts)
+def _both_ways(first: Coded, second: Coded, *label: Coded) -> list[Contexts]:
+    """Each of two words is a context of the other, so one count serves both."""
+    (*labels, first, second), counts = _count([*label, first, second])
+    return [
+        Contexts(first, (*labels, second), _frame([*labels, HOLE, second]), counts),
+        Contexts(second, (*labels, first), _frame([*labels, first, HOLE]), counts),
+    ]
+
+
+def _count(columns: Sequence[Coded]) -> tuple[list[Coded], Ints]:
+    distinct, counts = count_rows(*(column.codes for column in columns))
+    return [Coded(codes, column.values) for codes, column in zip(distinct, columns, strict=True)], counts
+
+
+def _frame(slots: Sequence[Coded | str]) -> tuple[str, ...]:
+    """What stands around the slots that vary."""
+    return tuple(f"({','.join(slot if isinstance(slot, str) else '?' for slot in slots)})".split("?"))
 
 
 def _escape(values: Strings) -> Strings:
@@ -91,8 +133,3 @@ def _escape(values: Strings) -> Strings:
     for character in "\\,@":
         values = pc.replace_substring(values, character, "\\" + character)
     return values
-
-
-def _join(parts: Sequence[Strings | str], separator: str) -> Strings:
-    arguments = (pa.scalar(part, pa.large_string()) if isinstance(part, str) else part for part in (*parts, separator))
-    return pc.binary_join_element_wise(*arguments)

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Unpack, cast
 
-from dt.construction.counting import BUILT_IN, MEMORY_PER_PAIR, choose_features, count_corpus
+from dt.construction.counting import BUILT_IN, MEMORY_PER_PAIR, choose_features, count_corpus, layout_for
 from dt.construction.keeping import Keeper
 from dt.construction.phrasing import find_phrases
 from dt.construction.pipeline import Recipe, make_thesaurus, publish_thesaurus
 from dt.construction.settings import BuildOptions, BuildSettings, CountSettings, ScoreSettings, StepSettings
-from dt.construction.steps import choose_parts
 from dt.engines import Session
 from dt.engines.corpus import Corpus, CorpusSource, open_corpus
 from dt.engines.job import start_corpus_job
@@ -88,8 +87,8 @@ def build_from(corpus: Corpus, output: PathLike | Location, settings: BuildSetti
         counting = partial(
             count_corpus, corpus, settings, job.draft, phrases=phrases, keeper=keeper, holings=additions.holings
         )
-        parts = choose_parts(corpus.tokens * pairs_per_token(settings.features), job.engine, settings.partitions)
-        recipe = Recipe(counting, parts, settings, recorded, keeper, senses, additions.patterns)
+        layout = layout_for(corpus, settings, pairs_per_token(settings.features), settings.partitions)
+        recipe = Recipe(counting, layout, settings, recorded, keeper, senses, additions.patterns)
         publish_thesaurus(job, make_thesaurus(job, recipe))
     return Thesaurus.open(output)
 

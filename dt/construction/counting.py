@@ -3,30 +3,39 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
 
 from dt.construction.keeping import Keeper
+from dt.construction.layout import BYTES_PER_ROW, Layout, count_folder
 from dt.construction.settings import CountSettings
-from dt.construction.stages.blocks import CountBlock
 from dt.construction.stages.count import Annotate, Count, source_names
 from dt.construction.stages.fingerprint import MODULUS
-from dt.construction.steps import BYTES_PER_ROW
-from dt.engines import Parts
-from dt.engines.corpus import TASK_TOKENS, Corpus
+from dt.construction.stages.sending import Routes
+from dt.construction.steps import SentCounts
+from dt.engines import Engine, count_parts
+from dt.engines.corpus import MIN_TASK_TOKENS, TASK_TOKENS, Corpus
+from dt.engines.routing import Tally
 from dt.store.draft import Draft
-from dt.store.manifest import InputRecord, Manifest
+from dt.store.manifest import InputRecord
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.base.marks import once
+from parsers_adapters.base.strings import Strings, strings
 from parsers_adapters.corpus.inputs import Input
 from parsers_adapters.corpus.phrases import Phrases
 from parsers_adapters.corpus.segmentation import check_segmented
 from parsers_adapters.holing import Holing
 from parsers_adapters.parsers import PARSERS
-from parsers_adapters.sources import NGRAMS
+from parsers_adapters.sources import NGRAMS, tagged, words_of
 
 log = logging.getLogger("dt")
 
 DEFAULT_FEATURES = {"text": ("bigram", "trigram"), "parsed": ("deps",), "pairs": ("pairs",)}
 BUILT_IN = (*NGRAMS, "deps", *PARSERS)
 MEMORY_PER_PAIR = 24  # bytes in process, for each occurrence of a pair in the corpus
+SAMPLE_TOKENS = 4_000_000
+COMMON_WORDS = 45_000  # with a block's other words, their codes mostly fit in two bytes
 LISTED_INPUTS = 200  # of more than so many, the manifest has a record for all that are read alike
 
 
@@ -59,24 +68,32 @@ def choose_features(inputs: list[Input], settings: CountSettings, holings: Colle
     return features
 
 
+def layout_for(corpus: Corpus, settings: CountSettings, pairs_per_token: float, asked: int | None) -> Layout:
+    parses = any(feature in PARSERS for feature in settings.features)
+    readers = corpus.held.count if corpus.held else 0
+    return Layout.choose(corpus.tokens * pairs_per_token, corpus.engine, asked, parses=parses, readers=readers)
+
+
 def count_corpus(
     corpus: Corpus,
     settings: CountSettings,
     draft: Draft,
-    parts: int,
+    engine: Engine,
+    routes: Routes,
     *,
     stage: type[Count] = Count,
     phrases: Phrases | None = None,
     keeper: Keeper | None = None,
     holings: Mapping[str, Holing] | None = None,
-) -> tuple[Parts[CountBlock], Manifest]:
-    """Run the sources over the corpus. Returns the counts, in parts, and what the manifest says of the input."""
-    if keeper is not None:
-        keeper.clear()
-    batch = min(TASK_TOKENS, corpus.engine.task_memory // BYTES_PER_ROW)
+) -> SentCounts:
+    """Run the sources over the corpus."""
+    if routes.gathering and corpus.inputs[0].kind != "pairs":
+        routes = replace(routes, common=_common_words(corpus, settings, draft))
+    batch = min(TASK_TOKENS, engine.task_memory // BYTES_PER_ROW)
     annotator = _annotator(corpus, settings, draft)
-    counter = stage(settings, annotator, parts, int(1.25 * batch), phrases, keeper, holings or {})
-    counted, reports = corpus.engine.run("count", counter, corpus.tasks(batch), parts)
+    counter = stage(settings, annotator, routes, int(1.25 * batch), phrases, keeper, holings or {})
+    tasks = corpus.tasks(parts=count_parts(corpus.tokens, batch, MIN_TASK_TOKENS, engine))
+    counted, reports = engine.run("count", counter, tasks, routes.all)
 
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     dropped: Counter[str] = Counter()
@@ -90,7 +107,24 @@ def count_corpus(
         skipped = "".join(f", once {count:,} {reason} are skipped" for reason, count in dropped.items())
         raise DtError(f"The input is empty: there is no text in it{skipped}.")
     _warn_of_copies(inputs)
-    return counted, {"inputs": _grouped(inputs) if len(inputs) > LISTED_INPUTS else inputs, "dropped": dict(+dropped)}
+    listed = _grouped(inputs) if len(inputs) > LISTED_INPUTS else inputs
+    return SentCounts(counted, routes, {"inputs": listed, "dropped": dict(+dropped)})
+
+
+def _common_words(corpus: Corpus, settings: CountSettings, draft: Draft) -> Strings:
+    """The commonest terms of the corpus's start, as far as they can be told without a tagger. Any list would do."""
+
+    def find() -> list[str]:
+        tallies, tokens = [], 0
+        for sentences in corpus.sentences():
+            terms = words_of(sentences, "form" if settings.term == "lemma" and not sentences.lemmas else settings.term)
+            terms = tagged(terms, sentences.tags) if settings.pos and sentences.tags else terms
+            tallies.append(Tally.of(terms, np.ones(len(terms), np.int64)))
+            if (tokens := tokens + len(terms)) > SAMPLE_TOKENS:
+                break
+        return list(Tally.sum(tallies).largest(COMMON_WORDS).terms.to_pylist())
+
+    return strings(once(count_folder(draft) / "common.json", find))
 
 
 def _record(input: Input, settings: CountSettings, totals: Counter[str]) -> InputRecord:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from dt.construction.layout import count_folder
 from dt.lexicon.text.storing import RowFile
 from dt.lexicon.text.tokens import TokenFile, Tokens
 from dt.store.batches import save_batch
@@ -26,10 +27,6 @@ class Keeper:
     tokens: bool  # for reranking
     rows: bool  # for storing the text
 
-    def clear(self) -> None:
-        """An interrupted run may have split the corpus in another way."""
-        self._folder.remove()
-
     def save(self, name: str, tokens: Tokens, rows: list[Any]) -> None:
         if self.tokens:
             TokenFile(self._folder / f"tokens/{name}").save(tokens)
@@ -44,7 +41,7 @@ class Keeper:
 
     @property
     def _folder(self) -> Location:
-        return self.draft.work / "text"
+        return count_folder(self.draft) / "text"
 
 
 def sentence_starts(lines: Sentences) -> Ints:

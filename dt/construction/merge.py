@@ -4,15 +4,17 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Unpack, cast
 
 from dt.construction.agreement import check_repeats, inherited_counting, inherited_scoring, with_distinct_texts
 from dt.construction.build import Additions, build_from, pairs_per_token
 from dt.construction.counting import MEMORY_PER_PAIR
+from dt.construction.layout import Layout
 from dt.construction.pipeline import Recipe, make_thesaurus, publish_thesaurus, unread
 from dt.construction.recounting import StoredCorpus, check_recountable, differ_in_found_phrases, stored_tokens
 from dt.construction.settings import BuildSettings, MergeOptions, MergeSettings, ScoreSettings, StepSettings
-from dt.construction.steps import add_reports, choose_parts, reload
+from dt.construction.steps import add_reports, reload
 from dt.engines import Session, start_engine
 from dt.engines.job import start_job
 from dt.engines.settings import RunSettings
@@ -96,8 +98,8 @@ def _add_counts(plan: MergePlan, spark: Session) -> Thesaurus:
         plan.output, settings, spark, inputs=plan.others, memory=rows * MEMORY_PER_ROW, plan=decisive
     ) as job:
         recipe = Recipe(
-            lambda parts: (reload(job.engine, files, parts), described),
-            choose_parts(4 * rows, job.engine, settings.partitions),
+            partial(reload, files, described),
+            Layout.choose(4 * rows, job.engine, settings.partitions),
             settings,
             plan.recorded,
             StoredTexts(with_distinct_texts(models)),

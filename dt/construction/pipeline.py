@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from dt.construction.layout import Layout
 from dt.construction.settings import ScoreSettings
 from dt.construction.stages.overlap import Overlap
+from dt.construction.stages.selection import Selection
 from dt.construction.steps import (
     Counting,
     StoredCounts,
@@ -47,7 +49,7 @@ class Recipe:
     """What a thesaurus is made from, and which steps it gets."""
 
     counting: Counting
-    parts: int
+    layout: Layout
     settings: ScoreSettings
     recorded: ModelSettings
     text: CountedText
@@ -57,23 +59,24 @@ class Recipe:
 
 def make_thesaurus(job: Job, recipe: Recipe) -> Manifest:
     """Fill the job's draft, and return the manifest to publish it with."""
-    settings, tagged = recipe.settings, recipe.recorded["pos"]
+    settings, selection = recipe.settings, Selection(recipe.settings, recipe.recorded["pos"])
 
-    counts = store_counts(job, recipe.counting, recipe.parts, settings)
+    counts = store_counts(job, recipe.counting, recipe.layout, selection)
+    parts = counts.layout.parts
     _check_pairs(counts)
 
-    pruned = store_features(job, counts, settings, tagged)
+    pruned = store_features(job, counts, selection)
     index = index_features(job, [report["features"] for report in pruned])
-    totals = add_reports([counts.totals, *pruned])
+    totals = add_reports([counts.rows, *pruned])
     manifest = _describe(job, recipe, counts, totals) | {"index_blocks": len(index)}
 
     overlap = Overlap(settings, job.draft, index)
     if recipe.recorded["rerank"] and totals["entries"]:
         from dt.construction.reranking import store_reranked  # other builds need not wait for SciPy
 
-        manifest = store_reranked(job, overlap, counts.parts, recipe.text.token_sources(), manifest)
+        manifest = store_reranked(job, overlap, parts, recipe.text.token_sources(), manifest)
     else:
-        manifest["rows"]["neighbors"] = store_neighbors(job, overlap, counts.parts)
+        manifest["rows"]["neighbors"] = store_neighbors(job, overlap, parts)
     _check_neighbors(manifest, settings)
 
     if recipe.recorded["keep_text"]:
@@ -111,7 +114,7 @@ def _describe(job: Job, recipe: Recipe, counts: StoredCounts, totals: Counter[st
 
 
 def _check_pairs(counts: StoredCounts) -> None:
-    if not counts.totals["counts"]:
+    if not counts.rows["counts"]:
         skipped = _skipped(counts.described)
         raise Hopeless(f"The input gives no term-feature pairs{skipped}: it has single words, or no arcs.")
 

@@ -6,74 +6,95 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from dt.construction.settings import ScoreSettings
+from dt.construction.layout import Layout, settle_layout
+from dt.construction.layout import choose_parts as choose_parts
 from dt.construction.stages.blocks import CountBlock, PruneBlock
+from dt.construction.stages.gather import Hottest, gather
 from dt.construction.stages.matrix import index_file, kept_file, write_index
 from dt.construction.stages.prune import Prune
 from dt.construction.stages.reload import reload_counts
-from dt.construction.stages.total import Total
-from dt.engines import Engine, Parts, count_parts
+from dt.construction.stages.selection import Selection
+from dt.construction.stages.sending import Routes
+from dt.construction.stages.total import Total, Totalled
+from dt.engines import Engine, Parts
 from dt.engines.job import Job
+from dt.engines.saving import joined_parts, some_parts
 from dt.store.manifest import Manifest
-from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import Location
 
-PART_ROWS = 6_000_000  # pairs in a part before repeats are added up
-MANY_PARTS = 32  # past this, parts grow as far as memory allows, since each sends a block to every other
-MIN_PART_ROWS = 40_000
-ANY_INPUT_PARTS = 256  # more parts than rows to fill them only cost time and files
-BYTES_PER_ROW = 150  # of a task's memory, at the peak of the stages before the index
 BYTES_PER_INDEX_ROW = 50
 
-# Given the number of parts, it sends counts to them, and returns those with the manifest's inputs and dropped.
-Counting = Callable[[int], tuple[Parts[CountBlock], Manifest]]
+
+@dataclass(frozen=True)
+class SentCounts:
+    blocks: Parts[CountBlock]
+    routes: Routes  # by which they were sent
+    described: Manifest  # its inputs and dropped
+
+
+# The first half of a count: on this engine, it sends the counts of a corpus or of stored models by these routes.
+Counting = Callable[[Engine, Routes], SentCounts]
 
 
 @dataclass(frozen=True)
 class StoredCounts:
-    parts: int
+    layout: Layout
     described: Manifest  # its inputs and dropped
-    totals: Counter[str]
-    candidates: Parts[PruneBlock] | None  # None in a resumed run: the blocks went with the earlier one
+    rows: Counter[str]  # written to each table, and dropped by each filter
+    totals: dict[str, int]  # of the counts, by source
+    candidates: Parts[PruneBlock] | None  # None in a resumed run
 
 
-def choose_parts(rows: float, engine: Engine, asked: int | None = None) -> int:
-    """How many parts suit so many rows, unless the user has asked for a number."""
-    if asked is not None:
-        if asked > (limit := max(ANY_INPUT_PARTS, int(rows / MIN_PART_ROWS))):
-            raise DtError(f"--partitions must be at most {limit} for so small an input, not {asked}.")
-        return asked
-    most = min(max(PART_ROWS, rows / MANY_PARTS), engine.task_memory / BYTES_PER_ROW)
-    return count_parts(rows, most, MIN_PART_ROWS, engine)
-
-
-def store_counts(job: Job, counting: Counting, parts: int, settings: ScoreSettings | None) -> StoredCounts:
-    """Write `counts` and `terms`. Given settings, the pairs that pass the features' filters are sent on for pruning."""
+def store_counts(job: Job, counting: Counting, wanted: Layout, selection: Selection | None) -> StoredCounts:
+    """Write `counts` and `terms`. Given a selection, the pairs that pass the features' filters are sent on to it."""
     draft, started = job.draft, time.perf_counter()
-    parts = draft.fixed("parts", parts)
+    layout = settle_layout(draft, wanted)
+    engine = _engine(job, layout)
     described: Manifest = {}
-    candidates, totals = None, Counter[str]()
+    candidates, reports = None, list[Totalled]()
     if not draft.is_done("count"):
-        counted, described = counting(parts)
-        candidates, reports = job.engine.run("total", Total(settings, draft, parts), counted, parts)
-        draft.check_shared(draft.file("counts", part) for part in (0, parts - 1))
-        totals = add_reports(reports)
-    described, totals = draft.once("count", lambda: (described, totals), started)
-    return StoredCounts(parts, described, Counter(totals), candidates)
+        sent = counting(engine, Routes(layout.parts, layout.gathering))
+        blocks, hottest = _gathered(engine, sent) if layout.is_large else (sent.blocks, None)
+        candidates, reports = engine.run("total", Total(selection, draft, sent.routes, hottest), blocks, layout.parts)
+        draft.check_shared(draft.file("counts", part) for part in (0, layout.parts - 1))
+        described = sent.described
+    rows, totals = add_reports(own.rows for own in reports), add_reports(own.totals for own in reports)
+    described, rows, totals = draft.once("count", lambda: (described, rows, totals), started)
+    if layout.is_large:
+        layout.saving_engine(job).release("count", "load", "gather")
+    return StoredCounts(layout, described, Counter(rows), totals, candidates)
 
 
-def store_features(job: Job, counts: StoredCounts, settings: ScoreSettings, tagged: bool) -> list[Counter[str]]:
+def _engine(job: Job, layout: Layout) -> Engine:
+    return layout.saving_engine(job) if layout.is_large else job.engine
+
+
+def _gathered(engine: Engine, sent: SentCounts) -> tuple[Parts[CountBlock], Hottest]:
+    parts, blocks = sent.routes.parts, sent.blocks
+    added, reports = engine.run("gather", partial(gather, sent.routes), some_parts(blocks, parts, blocks.count), parts)
+    return joined_parts(some_parts(blocks, 0, parts), added), Hottest.of(reports)
+
+
+def store_features(job: Job, counts: StoredCounts, selection: Selection) -> list[Counter[str]]:
     """Score, filter and prune. Writes `features`, and returns each part's numbers of kept and dropped pairs."""
-    engine, draft, parts = job.engine, job.draft, counts.parts
 
     def prune() -> list[Counter[str]]:
-        candidates = counts.candidates
-        if candidates is None:
-            files = [(table, draft.file(table, part)) for table in ("counts", "terms") for part in range(parts)]
-            candidates = engine.run("total", Total(settings, draft, parts), reload(engine, files, parts), parts)[0]
-        return engine.run("prune", Prune(settings, draft, counts.totals["total"], tagged), candidates)[1]
+        candidates = counts.candidates or _candidates_again(job, counts.layout, selection)
+        return _engine(job, counts.layout).run("prune", Prune(selection, job.draft, counts.totals), candidates)[1]
 
-    return list(map(Counter, draft.once("prune", prune)))
+    reports = job.draft.once("prune", prune)
+    if counts.layout.is_large:
+        counts.layout.saving_engine(job).release("total", "prune")
+    return list(map(Counter, reports))
+
+
+def _candidates_again(job: Job, layout: Layout, selection: Selection) -> Parts[PruneBlock]:
+    """Those of a run that stopped after its count."""
+    if layout.is_large:
+        return layout.saving_engine(job).sent_by("total")
+    files = [(table, job.draft.file(table, part)) for table in ("counts", "terms") for part in range(layout.parts)]
+    sent = reload(files, {}, job.engine, Routes(layout.parts))
+    return job.engine.run("total", Total(selection, job.draft, sent.routes), sent.blocks, layout.parts)[0]
 
 
 def index_features(job: Job, sizes: Sequence[int]) -> list[Location]:
@@ -94,11 +115,11 @@ def store_neighbors(job: Job, rank: Callable[[int], int], parts: int) -> int:
     return job.draft.once("overlap", lambda: sum(job.engine.map("overlap", rank, range(parts))))
 
 
-def reload(engine: Engine, files: Sequence[tuple[str, Location]], parts: int) -> Parts[CountBlock]:
-    """Send stored counts and frequencies to the parts, as if they had just been counted."""
-    tasks = min(len(files), max(parts, engine.cores))
+def reload(files: Sequence[tuple[str, Location]], described: Manifest, engine: Engine, routes: Routes) -> SentCounts:
+    """Send stored counts and frequencies, as if they had just been counted."""
+    tasks = min(len(files), max(routes.parts, engine.cores))
     groups = engine.distribute([files[task::tasks] for task in range(tasks)])
-    return engine.run("load", partial(reload_counts, parts), groups, parts)[0]
+    return SentCounts(engine.run("load", partial(reload_counts, routes), groups, routes.all)[0], routes, described)
 
 
 def add_reports(reports: Iterable[Mapping[str, int]]) -> Counter[str]:

@@ -1,7 +1,7 @@
 """The engine for input that fits in memory: tasks on threads, and no JVM."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from threading import Event
 
 from threadpoolctl import threadpool_limits
@@ -28,9 +28,7 @@ class LocalEngine(Engine):
         stopped = Event()
 
         def task(part: int) -> list[tuple[int, Out] | Report[Result]]:
-            blocks = inputs.held[part]
-            blocks.reverse()  # popped as they are used, which frees them
-            return list(stage(part, (blocks.pop() for _ in range(len(blocks)) if not stopped.is_set())))
+            return list(stage(part, _used_up(inputs.held[part], stopped)))
 
         outputs: list[list[Out]] = [[] for _ in range(parts)]
         reports: list[Result] = []
@@ -57,3 +55,12 @@ class LocalEngine(Engine):
                 stopped.set()
                 pool.shutdown(cancel_futures=True)
         return Parts(outputs, parts), reports
+
+
+def _used_up(blocks: list[T], stopped: Event) -> Iterator[T]:
+    """Each block is freed once it is used. A task that is stopped must not take its input for complete."""
+    blocks.reverse()
+    while blocks:
+        if stopped.is_set():
+            raise CancelledError
+        yield blocks.pop()

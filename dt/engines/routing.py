@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from parsers_adapters.base.arrays import Bytes, Ints, group, sums
 from parsers_adapters.base.kernels import kernel
-from parsers_adapters.base.strings import Coded, Strings, buffers
+from parsers_adapters.base.strings import Coded, Strings, buffers, places
 
 _CRC = np.array([zlib.crc32(bytes([byte]), 0xFFFFFFFF) ^ 0xFFFFFFFF for byte in range(256)], np.uint32)
 
@@ -49,32 +49,46 @@ class Tally:
 
 def route(keys: Coded, parts: int) -> Iterator[tuple[int, Ints]]:
     """Each part, with the rows whose key belongs there. This is `tables.part_of` for a whole column."""
-    homes = np.empty(len(keys.values), np.int32)
-    _crc32_modulo(*buffers(keys.values), _CRC, parts, homes)
-    order, offsets = group(homes.take(keys.codes), parts)
-    return ((part, order[start:end]) for part, (start, end) in enumerate(pairwise(offsets)) if end > start)
+    return rows_by_part((checksums(keys.values) % np.uint32(parts)).take(keys.codes), parts)
+
+
+def rows_by_part(homes: Ints, parts: int) -> Iterator[tuple[int, Ints]]:
+    """Each part that is some rows' home, with those rows."""
+    order, offsets = group(homes, parts)
+    return ((part, order[start:end]) for part, (start, end) in enumerate(pairwise(offsets.tolist())) if end > start)
+
+
+def checksums(values: Strings) -> Ints:
+    """The CRC-32 of each string."""
+    found = np.empty(len(values), np.uint32)
+    _crc32(*buffers(values), _CRC, found)
+    return found
 
 
 class Splitter:
-    """Takes rows of a column with only the values that they use, in time proportional to the rows."""
+    """Takes rows of a column with only the values that they use, in time proportional to the rows.
 
-    def __init__(self, column: Coded) -> None:
-        self._column, self._scratch = column, np.full(len(column.values), -1, np.int32)
+    Values that the receiver has as `known` are left out. Their codes are their places there, and the others' follow.
+    """
+
+    def __init__(self, column: Coded, known: Strings | None = None) -> None:
+        self._column, self._known = column, 0 if known is None else len(known)
+        self._codes = places(column.values, known) if self._known else np.full(len(column.values), -1, np.int32)
 
     def take(self, rows: Ints) -> tuple[Coded, Ints]:
         """The rows, and the old code of each value."""
         codes, used = np.empty(len(rows), np.int32), np.empty(len(rows) + 1, np.int32)
-        used = used[: _renumber(self._column.codes, rows, self._scratch, codes, used)]
+        used = used[: _renumber(self._column.codes, rows, self._codes, self._known, codes, used)]
         return Coded(codes, self._column.values.take(used)), used
 
 
 @kernel
-def _renumber(old: Ints, rows: Ints, new: Ints, codes: Ints, used: Ints) -> int:
+def _renumber(old: Ints, rows: Ints, new: Ints, first: int, codes: Ints, used: Ints) -> int:
     count = 0
     for i in range(len(rows)):
         value = np.uint32(old[np.uint32(rows[i])])
         fresh = new[value] < 0  # no branch on this: it is a coin toss
-        codes[i] = new[value] = count if fresh else new[value]
+        codes[i] = new[value] = first + count if fresh else new[value]
         used[count] = value
         count += fresh
     for i in range(count):
@@ -83,9 +97,9 @@ def _renumber(old: Ints, rows: Ints, new: Ints, codes: Ints, used: Ints) -> int:
 
 
 @kernel
-def _crc32_modulo(data: Bytes, offsets: Ints, table: Ints, parts: int, homes: Ints) -> None:
-    for i in range(len(homes)):
+def _crc32(data: Bytes, offsets: Ints, table: Ints, found: Ints) -> None:
+    for i in range(len(found)):
         crc = np.uint32(0xFFFFFFFF)
         for at in range(np.uint64(offsets[i]), np.uint64(offsets[i + 1])):
             crc = np.uint32(table[np.uint8(crc ^ data[at])] ^ (crc >> np.uint32(8)))
-        homes[i] = np.uint32(~crc) % np.uint32(parts)
+        found[i] = ~crc

@@ -90,7 +90,7 @@ class CountContent(CountHalf):
         terms = batch.terms
         if batch.tags is not None and not self.settings.all_words:
             terms = terms[batch.tags.lookup(lambda tag: tag == MISSING or word_class(tag) != OTHER, bool)]
-        yield CONTENT, [Contexts(terms, (terms,))]
+        yield CONTENT, [Contexts.count(terms, terms)]
 
 
 @dataclass(frozen=True)

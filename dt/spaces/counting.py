@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
 import pyarrow.compute as pc
 
-from dt.construction.counting import MEMORY_PER_PAIR, count_corpus
+from dt.construction.counting import MEMORY_PER_PAIR, count_corpus, layout_for
 from dt.construction.keeping import Keeper
 from dt.construction.stages.count import Count
 from dt.construction.stages.matrix import places as places
 from dt.construction.stages.reload import stored_frequencies, stored_pairs
-from dt.construction.steps import choose_parts, store_counts
+from dt.construction.steps import store_counts
 from dt.engines import Engine, Session
 from dt.engines.corpus import CorpusSource, open_corpus
 from dt.engines.job import Job, start_corpus_job
@@ -101,13 +101,13 @@ def counting(
         open_corpus(corpus, settings, settings, memory_per_token, output, spark) as opened,
         start_corpus_job(opened, output, settings, plan=recorded(settings)) as job,
     ):
-        stored = replace(job.draft, folder=job.draft.work)
-        parts = settings.partitions or choose_parts(opened.tokens * pairs_per_token(opened.inputs), job.engine)
+        stored = job.draft.scratch()
+        layout = layout_for(opened, settings, pairs_per_token(opened.inputs), settings.partitions)
         keeper = Keeper(job.draft, tokens=keep_tokens, rows=False)
         count = partial(count_corpus, opened, settings, job.draft, stage=stage, keeper=keeper)
-        counts = store_counts(Job(job.engine, stored), count, parts, None)
+        counts = store_counts(Job(job.engine, stored), count, layout, None)
         details = Manifest(settings=recorded(settings)) | counts.described | {"engine": job.engine.name}
-        yield Counts(job.engine, job.draft, stored, counts.parts, details, keeper)
+        yield Counts(job.engine, job.draft, stored, counts.layout.parts, details, keeper)
 
 
 def slots(features: Strings) -> tuple[Strings, Strings]:

@@ -115,7 +115,7 @@ class CountLinks(CountHalf):
     def contexts(self, batch: Batch) -> Iterator[tuple[str, list[Contexts]]]:
         for arcs in batch.arcs.values():
             assert arcs.labels is not None
-            yield LINKS, [Contexts(batch.terms[arcs.dependents], (arcs.labels, batch.terms[arcs.heads]))]
+            yield LINKS, [Contexts.count(batch.terms[arcs.dependents], arcs.labels, batch.terms[arcs.heads])]
 
 
 def three_way_lmi(counted: Triples) -> Floats:

@@ -10,7 +10,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from dt.store.manifest import OWN_FILE, Manifest, is_model, read_manifest, table_of, write_manifest
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 log = logging.getLogger("dt")
 
-WORK_VERSION = 2  # of the files in a draft; a run does not resume from another
+WORK_VERSION = 3  # of the files in a draft; a run does not resume from another
 PLAN, WORK = "plan.json", "work"
 
 
@@ -42,13 +42,13 @@ class Draft:
     output: Location
     folder: Location
     id: str
+    tables: Location  # where `file` points
     work: Location
     seconds: dict[str, float] = field(default_factory=dict)
 
-    @property
-    def tables(self) -> Location:
-        """Where `file` points. A job that needs tables only for a while makes `work` its draft's folder."""
-        return self.output if self.output.is_object_store and self.folder != self.work else self.folder
+    def scratch(self) -> "Draft":
+        """For tables that a job needs only for a while. They go with the draft's work."""
+        return replace(self, tables=self.work / "tables")
 
     @property
     def marks(self) -> Location:
@@ -103,9 +103,12 @@ class Draft:
     def discard(self) -> None:
         """Remove all that an unpublished draft has written."""
         if self.tables == self.output:
-            for name in self._files():
-                (self.output / name).remove()
+            self.remove_tables()
         self.folder.remove()
+
+    def remove_tables(self) -> None:
+        for name in self._files():
+            (self.tables / name).remove()
 
     def _files(self) -> dict[str, int]:
         return {name: info.size for name, info in self.tables.files().items() if _is_part(name, self.id)}
@@ -167,7 +170,7 @@ def _draft_folder(output: Location, kind: OutputKind) -> Location:
 
 
 def _draft(output: Location, folder: Location, id: str) -> Draft:
-    return Draft(output, folder, id, folder / WORK)
+    return Draft(output, folder, id, output if output.is_object_store else folder, folder / WORK)
 
 
 def _is_part(name: str, id: str) -> bool:

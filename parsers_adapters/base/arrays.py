@@ -106,6 +106,35 @@ def _counting_sort(keys: Ints, order: Ints, offsets: Ints) -> None:
         offsets[slot] += 1
 
 
+def number_rows(first: Ints, *others: Ints) -> tuple[Ints, Ints]:
+    """A number for each row that equal rows share, and one row for each number. The columns hold small codes.
+
+    Rows that are equal in their first columns get numbers next to each other. Nothing is compared or hashed.
+    """
+    numbers, rows = first, np.empty(len(first), np.int32)
+    for column in others:
+        order, offsets = group(numbers, int(numbers.max(initial=0)) + 1)
+        numbers, latest = np.empty(len(first), np.int32), np.full(int(column.max(initial=0)) + 1, -1, np.int32)
+        count = _number_within(order, offsets, column, latest, numbers, rows)
+    return numbers, rows[:count]
+
+
+@kernel
+def _number_within(order: Ints, offsets: Ints, column: Ints, latest: Ints, numbers: Ints, rows: Ints) -> int:
+    """`latest` holds each code's last number, which is from this group if it is at or past `first`."""
+    count = 0
+    for own in range(len(offsets) - 1):
+        first = count
+        for i in range(np.uint64(offsets[own]), np.uint64(offsets[own + 1])):
+            row = np.uint32(order[i])
+            code = np.uint32(column[row])
+            fresh = latest[code] < first
+            number = np.uint32(count if fresh else latest[code])
+            latest[code], numbers[row], rows[number] = number, number, row
+            count += fresh
+    return count
+
+
 def sums(keys: Ints, values: Ints, size: int) -> Ints:
     """The values added up by key, exactly."""
     totals = np.zeros(size, np.int64)

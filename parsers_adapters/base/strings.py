@@ -30,6 +30,11 @@ def matches(values: Strings, pattern: str) -> Bools:
     return np.asarray(pc.match_substring_regex(values, pattern), bool)
 
 
+def places(values: Strings, among: Strings) -> Ints:
+    """Where each value stands in the other array, or -1."""
+    return np.array(pc.index_in(values, among).fill_null(-1), np.int32)
+
+
 def having(column: "Coded", pattern: str) -> Bools:
     """Which rows contain the pattern."""
     return matches(column.values, pattern).take(column.codes)
@@ -80,6 +85,8 @@ class Coded:
     def concat(cls, columns: Sequence["Coded"]) -> "Coded":
         if len(columns) == 1:
             return columns[0]
+        if columns and all(column.values is columns[0].values for column in columns):
+            return cls(np.concatenate([column.codes for column in columns]), columns[0].values)
         joined = cls.of(pa.concat_arrays([strings([]), *(column.values for column in columns)]))
         values = offsets_of(np.array([len(column.values) for column in columns], int))
         rows = offsets_of(np.array([len(column) for column in columns], int))
@@ -134,6 +141,16 @@ class Coded:
         return list(self.values.take(self.codes).to_pylist())
 
 
+def framed(frame: Sequence[str], values: Strings, codes: Ints) -> Strings:
+    """For each column of `codes`, its values with the frame's strings before, between and after them."""
+    data, starts = buffers(pa.concat_arrays([values, strings(frame)]))
+    lengths, rows = np.diff(starts), codes.shape[1]
+    size = lengths.take(codes).sum() + rows * lengths[len(values) :].sum()
+    offsets, text = np.zeros(rows + 1, np.int64), np.empty(size + PADDING, np.uint8)
+    _frame(_windows(padded(data)), starts, np.ascontiguousarray(codes), len(values), offsets, _windows(text))
+    return pa.LargeStringArray.from_buffers(rows, pa.py_buffer(offsets), pa.py_buffer(text[:size]))
+
+
 def padded(data: Bytes) -> Bytes:
     """With room to read a whole window at the very end. `of_spans` makes this copy if its caller has not."""
     return np.concatenate([data, np.zeros(PADDING, np.uint8)])
@@ -142,6 +159,22 @@ def padded(data: Bytes) -> Bytes:
 def _windows(data: Bytes) -> Ints:
     """Item i is the 8 bytes from i, so that most words are hashed, compared and copied in one step."""
     return np.ndarray((len(data) - 7,), np.uint64, data, strides=(1,))
+
+
+@kernel
+def _frame(data: Ints, starts: Ints, codes: Ints, first_of_frame: int, offsets: Ints, text: Ints) -> None:
+    """Whole windows are copied, and the next string overwrites what was too much."""
+    end = np.uint64(0)
+    for row in range(codes.shape[1]):
+        for place in range(2 * len(codes) + 1):
+            code = np.uint32(codes[place >> 1, row] if place & 1 else first_of_frame + (place >> 1))
+            start, length = np.uint64(starts[code]), np.uint64(starts[code + np.uint32(1)] - starts[code])
+            text[end], k = data[start], np.uint64(8)
+            while k < length:
+                text[end + k] = data[start + k]
+                k += np.uint64(8)
+            end += length
+        offsets[row + 1] = end
 
 
 @kernel

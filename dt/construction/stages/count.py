@@ -10,13 +10,14 @@ import numpy as np
 
 from dt.construction.keeping import Keeper, sentence_starts
 from dt.construction.settings import CountSettings
-from dt.construction.stages.blocks import CountBlock, send_counts, send_frequencies
+from dt.construction.stages.blocks import CountBlock, Margins
 from dt.construction.stages.fingerprint import fingerprint
+from dt.construction.stages.sending import Routes
 from dt.engines.base import Report, Sent
 from dt.engines.routing import Tally
 from dt.lexicon.text.rows import encode
 from dt.lexicon.text.tokens import Tokens
-from parsers_adapters.base.arrays import Ints, offsets_of
+from parsers_adapters.base.arrays import Ints, offsets_of, sums
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.hashing import sentence_hashes
 from parsers_adapters.base.strings import Coded
@@ -25,7 +26,7 @@ from parsers_adapters.corpus.phrases import Phrases
 from parsers_adapters.corpus.pieces import Piece, read
 from parsers_adapters.corpus.sentences import MISSING, Arcs, Pairs, Sentences, Written
 from parsers_adapters.holing import Holing, run_holing
-from parsers_adapters.sources import NGRAMS, Contexts, arc_contexts, count_contexts, tagged, words_of
+from parsers_adapters.sources import NGRAMS, Contexts, arc_contexts, tagged, words_of
 from parsers_adapters.terms import lower_case
 
 # Adds tags and lemmas where they are needed, finds each parser's arcs, and counts what it drops.
@@ -73,7 +74,7 @@ class Batch:
 class Count:
     settings: CountSettings
     annotator: Annotate
-    parts: int
+    routes: Routes
     batch_tokens: int
     phrases: Phrases | None = None
     keeper: Keeper | None = None
@@ -109,7 +110,7 @@ class Count:
         return self.annotator(sentences, dropped)
 
     def contexts(self, batch: Batch) -> Iterator[tuple[str, list[Contexts]]]:
-        """Each source, and what it finds in the batch."""
+        """Each source, and what it finds in the batch. Terms keep the batch's codes."""
         for source in self.settings.features:
             if source in NGRAMS:
                 yield source, NGRAMS[source](batch.terms, batch.offsets)
@@ -143,22 +144,26 @@ class Count:
         if self.keeper is not None:
             self.keeper.save(name, Tokens(batch.terms, batch.offsets), [own.rows for own in waiting])
         waiting.clear()
-        frequencies = Tally(batch.terms.values, np.bincount(batch.terms.codes, minlength=len(batch.terms.values)))
+        terms = batch.terms.values
+        frequencies = np.bincount(batch.terms.codes, minlength=len(terms))
         for source, found in self.contexts(batch):
-            yield from send_frequencies(source, frequencies, self.parts)
-            while found:
-                yield from send_counts(source, count_contexts(found.pop()), self.parts)
+            totals = np.zeros(len(terms), np.int64)
+            for contexts in found:
+                totals += sums(contexts.terms.codes, contexts.counts, len(terms))
+                yield from self.routes.send_contexts(source, contexts)
+            yield from self.routes.send_margins(Margins(source, terms, frequencies, totals))
         for source, function in self.holings.items():
             pairs, made_up = run_holing(function, batch.terms, batch.offsets)
-            for tally in (frequencies, Tally(made_up.values, np.bincount(made_up.codes))):
-                yield from send_frequencies(source, tally, self.parts)
-            yield from send_counts(source, pairs, self.parts)
+            yield from self.routes.send_margins(Margins.of(source, terms, frequencies))
+            yield from self.routes.send_margins(Margins.of(source, made_up.values, np.bincount(made_up.codes)))
+            yield from self.routes.send_pairs(source, pairs)
 
     def _send_pairs(self, source: str, pairs: Pairs) -> Iterator[tuple[int, CountBlock]]:
         if self.settings.term == "lower":
             pairs = Pairs(pairs.terms.map(lower_case), pairs.features, pairs.counts)
-        yield from send_frequencies(source, Tally.of(pairs.terms, pairs.counts), self.parts)
-        yield from send_counts(source, pairs, self.parts)
+        tally = Tally.of(pairs.terms, pairs.counts)
+        yield from self.routes.send_margins(Margins(source, tally.terms, tally.counts, tally.counts))
+        yield from self.routes.send_contexts(source, Contexts.ready(pairs))
 
 
 def _join(batches: Sequence[Batch]) -> Batch:

@@ -13,6 +13,7 @@ from dt.store.draft import Draft
 from parsers_adapters.base.arrays import Ints, offsets_of, owners, run_starts, sort_rows
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Strings
+from parsers_adapters.base.strings import places as places
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,6 @@ def precedence(terms: Strings, frequencies: Ints) -> tuple[Ints, Ints]:
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
     return order, ranks
-
-
-def places(values: Strings, among: Strings) -> Ints:
-    """Where each value stands in the other array, or -1."""
-    return np.asarray(pc.index_in(values, among).fill_null(-1), np.int32)
 
 
 def write_index(parts: Sequence[Location], file: Location) -> None:

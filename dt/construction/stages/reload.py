@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 import numpy as np
 import pyarrow as pa
 
-from dt.construction.stages.blocks import CountBlock, send_counts, send_frequencies
+from dt.construction.stages.blocks import CountBlock, Margins
+from dt.construction.stages.sending import Routes
 from dt.engines import Sent
 from dt.engines.routing import Tally
 from dt.store import tables
@@ -16,20 +17,15 @@ from parsers_adapters.base.strings import Coded
 from parsers_adapters.corpus.sentences import Pairs
 
 
-def reload_counts(parts: int, _: int, files: Iterator[tuple[str, Location]]) -> Sent[CountBlock, NoReturn]:
+def reload_counts(routes: Routes, _: int, files: Iterator[tuple[str, Location]]) -> Sent[CountBlock, NoReturn]:
     """Each file comes with its table's name, `counts` or `terms`."""
     for name, file in files:
-        yield from _reload_pairs(file, parts) if name == "counts" else _reload_frequencies(file, parts)
-
-
-def _reload_pairs(file: Location, parts: int) -> Iterator[tuple[int, CountBlock]]:
-    for source, pairs in stored_pairs(file):
-        yield from send_counts(source, pairs, parts)
-
-
-def _reload_frequencies(file: Location, parts: int) -> Iterator[tuple[int, CountBlock]]:
-    for source, tally in stored_frequencies(file):
-        yield from send_frequencies(source, tally, parts)
+        if name == "counts":
+            for source, pairs in stored_pairs(file):
+                yield from routes.send_pairs(source, pairs)
+        else:
+            for source, tally in stored_frequencies(file):
+                yield from routes.send_margins(Margins.of(source, tally.terms, tally.counts))
 
 
 def stored_pairs(file: Location) -> Iterator[tuple[str, Pairs]]:

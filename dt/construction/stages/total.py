@@ -1,79 +1,98 @@
 """Step 1b: add up each feature's counts, store them, and apply the filters that need no more than that."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
-from dt.construction.settings import ScoreSettings
-from dt.construction.stages.blocks import Candidates, CountBlock, Counted, Frequencies, PruneBlock
+from dt.construction.stages.blocks import Candidates, CountBlock, PruneBlock, receive
+from dt.construction.stages.gather import Hottest
+from dt.construction.stages.selection import Selection
+from dt.construction.stages.sending import Routes
 from dt.engines.base import Report, Sent
 from dt.engines.routing import Splitter, Tally, route
 from dt.store import tables
 from dt.store.draft import Draft
 from parsers_adapters.base.arrays import Ints, group, offsets_of, sums
-from parsers_adapters.base.kernels import kernel
-from parsers_adapters.base.strings import Coded, strings
+from parsers_adapters.base.strings import Coded, places, strings
 from parsers_adapters.corpus.sentences import Pairs
+from parsers_adapters.sources import Contexts
+
+
+@dataclass
+class Totalled:
+    """A task's report."""
+
+    rows: Counter[str] = field(default_factory=Counter)  # written to each table, and dropped by each filter
+    totals: Counter[str] = field(default_factory=Counter)  # of the counts, by source
 
 
 @dataclass(frozen=True)
 class Total:
-    settings: ScoreSettings | None  # without them, the counts are only stored
+    selection: Selection | None  # without one, the counts are only stored
     draft: Draft
-    parts: int
+    routes: Routes
+    hottest: Hottest | None = None
 
-    def __call__(self, part: int, blocks: Iterator[CountBlock]) -> Sent[PruneBlock, Counter[str]]:
-        counted: defaultdict[str, list[Pairs]] = defaultdict(list)
-        frequencies: defaultdict[str, list[Tally]] = defaultdict(list)
-        for block in blocks:
-            if isinstance(block, Counted):
-                counted[block.source].append(block.pairs)
-            else:
-                frequencies[block.source].append(block.tally)
-
-        report: Counter[str] = Counter()
-        summed = {source: Tally.sum(tallies) for source, tallies in sorted(frequencies.items())}
-        report["terms"] = write_terms(self.draft, part, summed)
-        yield from ((part, Frequencies(source, tally)) for source, tally in summed.items())
+    def __call__(self, part: int, blocks: Iterator[CountBlock]) -> Sent[PruneBlock, Totalled]:
+        report = Totalled()
+        margins, counted = receive(blocks, self.routes.common)
+        seen = [own.take(np.flatnonzero(own.frequencies)) for own in margins]
+        frequencies = {own.source: Tally(own.terms, own.frequencies) for own in seen}
+        report.rows["terms"] = write_terms(self.draft, part, frequencies)
+        yield from ((part, own) for own in margins)
 
         first_id = part << 32
         with tables.writing(self.draft.file("counts", part), tables.SCHEMAS["counts"]) as writer:
-            for source in sorted(counted):
-                pairs = add_up(counted.pop(source))
+            for source, contexts in counted:
+                pairs = contexts.pairs()
+                del contexts
                 columns = [Coded.repeat(source, len(pairs)), pairs.terms, pairs.features]
                 table = pa.Table.from_arrays(
                     [*(column.to_arrow() for column in columns), pairs.counts], schema=writer.schema
                 )
                 writer.write_table(table, row_group_size=len(table))
-                report.update(counts=len(pairs), total=int(pairs.counts.sum()))
-                if self.settings is not None:
-                    yield from Tally.of(pairs.terms, pairs.counts).by_term(self.parts)
-                    yield from self._candidates(self.settings, source, pairs, first_id, report)
+                report.rows["counts"] += len(pairs)
+                report.totals[source] += int(pairs.counts.sum())
+                if self.selection is not None:
+                    yield from self._candidates(self.selection, source, pairs, first_id, report.rows)
                 first_id += len(pairs.features.values)
         yield Report(report)
 
     def _candidates(
-        self, settings: ScoreSettings, source: str, pairs: Pairs, first_id: int, report: Counter[str]
+        self, selection: Selection, source: str, pairs: Pairs, first_id: int, dropped: Counter[str]
     ) -> Iterator[tuple[int, Candidates]]:
-        codes, size = pairs.features.codes, len(pairs.features.values)
+        settings, codes, size = selection.settings, pairs.features.codes, len(pairs.features.values)
         totals, terms_seen = sums(codes, pairs.counts, size), np.bincount(codes, minlength=size)
         rare = totals < settings.min_feature_count
         common = ~rare & (terms_seen > settings.max_terms_per_feature)
         passed = (~rare & ~common).take(codes)
-        keep = np.flatnonzero(passed & (pairs.counts >= settings.min_pair_count)).astype(np.int32)
-        report["min_feature_count"] += int(terms_seen[rare].sum())
-        report["max_terms_per_feature"] += int(terms_seen[common].sum())
-        report["min_pair_count"] += int(np.count_nonzero(passed)) - len(keep)
+        keep = passed & (pairs.counts >= settings.min_pair_count)
+        dropped["min_feature_count"] += int(terms_seen[rare].sum())
+        dropped["max_terms_per_feature"] += int(terms_seen[common].sum())
+        dropped["min_pair_count"] += int(np.count_nonzero(passed) - np.count_nonzero(keep))
 
         terms, features = Splitter(pairs.terms), Splitter(pairs.features)
-        for part, chosen in route(pairs.terms[keep], self.parts):
-            rows = keep.take(chosen)
+
+        def block(rows: Ints) -> Candidates:
             own, used = features.take(rows)
             share = Pairs(terms.take(rows)[0], own, pairs.counts.take(rows))
-            yield part, Candidates(source, share, totals.take(used), used.astype(np.int64) + first_id)
+            return Candidates(source, share, totals.take(used), used.astype(np.int64) + first_id)
+
+        if self.hottest is not None:  # every task prunes its share of their pairs, so no one task gets them all
+            hot_terms = pa.concat_arrays([own.terms for own in self.hottest.margins])
+            is_hot = (places(pairs.terms.values, hot_terms) >= 0).take(pairs.terms.codes)
+            hot = np.flatnonzero(keep & is_hot).astype(np.int32)
+            kept = selection.choose([block(hot)], self.hottest.margins, self.hottest.totals)
+            keep[hot] = False
+            keep[hot[kept.rows]] = True
+            dropped.update(kept.dropped)
+
+        rows = np.flatnonzero(keep).astype(np.int32)
+        for part, chosen in route(pairs.terms[rows], self.routes.parts):
+            yield part, block(rows.take(chosen))
 
 
 def write_terms(draft: Draft, part: int, frequencies: dict[str, Tally]) -> int:
@@ -97,36 +116,4 @@ def add_up(blocks: list[Pairs]) -> Pairs:
     """The distinct pairs with their whole counts, in order of feature code."""
     pairs = Pairs.concat(blocks)
     blocks.clear()
-    order, offsets = group(pairs.features.codes, len(pairs.features.values))
-    terms, features = np.empty((2, len(pairs)), np.int32)
-    counts = np.empty(len(pairs), np.int64)
-    places = np.full(len(pairs.terms.values), -1, np.int32)
-    size = _add_up(order, offsets, pairs.terms.codes, pairs.counts, places, terms, features, counts)
-    return Pairs(Coded(terms[:size], pairs.terms.values), Coded(features[:size], pairs.features.values), counts[:size])
-
-
-@kernel
-def _add_up(
-    order: Ints,
-    offsets: Ints,
-    all_terms: Ints,
-    all_counts: Ints,
-    places: Ints,
-    terms: Ints,
-    features: Ints,
-    counts: Ints,
-) -> int:
-    """`places` holds each term's latest output row, which is this feature's if it is at or past `first`."""
-    size = 0
-    for feature in range(len(offsets) - 1):
-        first = size
-        for i in range(np.uint64(offsets[feature]), np.uint64(offsets[feature + 1])):
-            row = np.uint32(order[i])
-            term = np.uint32(all_terms[row])
-            fresh = places[term] < first
-            place = np.uint32(size if fresh else places[term])
-            counts[size] = 0
-            places[term], terms[place], features[place] = place, term, feature
-            counts[place] += all_counts[row]
-            size += fresh
-    return size
+    return Contexts.ready(pairs).added_up().pairs()

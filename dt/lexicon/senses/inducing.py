@@ -13,7 +13,7 @@ from dt.lexicon.senses.vectors import LENGTH, NOTHING, REACH, ContextVectors
 from parsers_adapters.base.arrays import Floats, Ints, owners, positions
 from parsers_adapters.base.strings import Coded
 from parsers_adapters.features import HOLE
-from parsers_adapters.sources import Contexts, count_contexts
+from parsers_adapters.sources import Contexts
 from parsers_adapters.terms import split_tag, word_class
 
 BATCH_USES = 16_000
@@ -140,7 +140,7 @@ class Inducer:
     def _features(self) -> list[str]:
         """The bigram feature of each word before the term, and then of each word after it."""
         words = Coded.each(self.vectors.vocabulary.words)
-        sides = (count_contexts(Contexts(words, slots)) for slots in ((words, HOLE), (HOLE, words)))
+        sides = (Contexts.count(words, *slots).pairs() for slots in ((words, HOLE), (HOLE, words)))
         return [feature for side in sides for feature in side.features.to_list()]
 
 
