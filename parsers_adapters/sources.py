@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from parsers_adapters.base.arrays import Bools, Ints, count_rows, number_rows, run_starts, sums
 from parsers_adapters.base.errors import DtError
-from parsers_adapters.base.strings import Coded, Strings, framed, having
+from parsers_adapters.base.strings import Coded, Strings, buffers, framed, having
 from parsers_adapters.corpus.sentences import MISSING, Arcs, Pairs, Sentences
 from parsers_adapters.features import HOLE as HOLE
 from parsers_adapters.features import slots_of as slots_of
@@ -130,6 +129,7 @@ def _frame(slots: Sequence[Coded | str]) -> tuple[str, ...]:
 
 def _escape(values: Strings) -> Strings:
     """A backslash before `\\`, `,` and `@` keeps different contexts apart."""
-    for character in "\\,@":
-        values = pc.replace_substring(values, character, "\\" + character)
-    return values
+    data, offsets = buffers(values)
+    marked = np.flatnonzero((data == ord("\\")) | (data == ord(",")) | (data == ord("@")))
+    escaped = offsets + np.searchsorted(marked, offsets), np.insert(data, marked, ord("\\"))
+    return pa.LargeStringArray.from_buffers(len(values), *map(pa.py_buffer, escaped))

@@ -119,7 +119,7 @@ def _common_words(corpus: Corpus, settings: CountSettings, draft: Draft) -> Stri
         for sentences in corpus.sentences():
             terms = words_of(sentences, "form" if settings.term == "lemma" and not sentences.lemmas else settings.term)
             terms = tagged(terms, sentences.tags) if settings.pos and sentences.tags else terms
-            tallies.append(Tally.of(terms, np.ones(len(terms), np.int64)))
+            tallies.append(Tally(terms.values, np.bincount(terms.codes, minlength=len(terms.values))))
             if (tokens := tokens + len(terms)) > SAMPLE_TOKENS:
                 break
         return list(Tally.sum(tallies).largest(COMMON_WORDS).terms.to_pylist())

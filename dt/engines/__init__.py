@@ -62,7 +62,8 @@ def start_engine(settings: RunSettings, needed_memory: float, spark: Session = N
             yield ConnectEngine(session, chosen, TASK_MEMORY)
         return
 
-    from dt.engines.spark import SparkEngine, is_local, spark_context
+    from dt.engines.context import is_local, spark_context
+    from dt.engines.spark import SparkEngine
 
     if not asked:
         log.info("In process, this would need about %.0f GB, and %.0f GB are free.", needed_memory / 1e9, memory / 1e9)

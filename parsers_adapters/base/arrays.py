@@ -135,7 +135,7 @@ def _number_within(order: Ints, offsets: Ints, column: Ints, latest: Ints, numbe
     return count
 
 
-def sums(keys: Ints, values: Ints, size: int) -> Ints:
+def sums(keys: Ints, values: Ints | int, size: int) -> Ints:
     """The values added up by key, exactly."""
     totals = np.zeros(size, np.int64)
     np.add.at(totals, keys, values)

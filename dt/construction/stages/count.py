@@ -145,7 +145,7 @@ class Count:
             self.keeper.save(name, Tokens(batch.terms, batch.offsets), [own.rows for own in waiting])
         waiting.clear()
         terms = batch.terms.values
-        frequencies = np.bincount(batch.terms.codes, minlength=len(terms))
+        frequencies = sums(batch.terms.codes, 1, len(terms))
         for source, found in self.contexts(batch):
             totals = np.zeros(len(terms), np.int64)
             for contexts in found:

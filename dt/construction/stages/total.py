@@ -65,7 +65,7 @@ class Total:
         self, selection: Selection, source: str, pairs: Pairs, first_id: int, dropped: Counter[str]
     ) -> Iterator[tuple[int, Candidates]]:
         settings, codes, size = selection.settings, pairs.features.codes, len(pairs.features.values)
-        totals, terms_seen = sums(codes, pairs.counts, size), np.bincount(codes, minlength=size)
+        totals, terms_seen = sums(codes, pairs.counts, size), sums(codes, 1, size)
         rare = totals < settings.min_feature_count
         common = ~rare & (terms_seen > settings.max_terms_per_feature)
         passed = (~rare & ~common).take(codes)
