@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from dt.construction.keeping import Keeper
-from dt.construction.layout import BYTES_PER_ROW, Layout, count_folder
+from dt.construction.layout import Layout, count_folder
 from dt.construction.settings import CountSettings
 from dt.construction.stages.count import Annotate, Count, source_names
 from dt.construction.stages.fingerprint import MODULUS
@@ -34,6 +34,7 @@ log = logging.getLogger("dt")
 DEFAULT_FEATURES = {"text": ("bigram", "trigram"), "parsed": ("deps",), "pairs": ("pairs",)}
 BUILT_IN = (*NGRAMS, "deps", *PARSERS)
 MEMORY_PER_PAIR = 24  # bytes in process, for each occurrence of a pair in the corpus
+BATCH_BYTES_PER_TOKEN = 150  # of a counting task's memory
 SAMPLE_TOKENS = 4_000_000
 COMMON_WORDS = 45_000  # with a block's other words, their codes mostly fit in two bytes
 LISTED_INPUTS = 200  # of more than so many, the manifest has a record for all that are read alike
@@ -89,7 +90,7 @@ def count_corpus(
     """Run the sources over the corpus."""
     if routes.gathering and corpus.inputs[0].kind != "pairs":
         routes = replace(routes, common=_common_words(corpus, settings, draft))
-    batch = min(TASK_TOKENS, engine.task_memory // BYTES_PER_ROW)
+    batch = min(TASK_TOKENS, engine.task_memory // BATCH_BYTES_PER_TOKEN)
     annotator = _annotator(corpus, settings, draft)
     counter = stage(settings, annotator, routes, int(1.25 * batch), phrases, keeper, holings or {})
     tasks = corpus.tasks(parts=count_parts(corpus.tokens, batch, MIN_TASK_TOKENS, engine))

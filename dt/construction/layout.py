@@ -11,10 +11,10 @@ from parsers_adapters.base.marks import once
 from parsers_adapters.base.storage import Location
 
 PART_ROWS = 6_000_000  # pairs in a part before repeats are added up
-MANY_PARTS = 32  # past this, parts grow as far as memory allows, since each sends a block to every other
+MANY_PARTS = 64  # past this, parts grow as far as memory allows, since each sends a block to every other
 MIN_PART_ROWS = 40_000
 ANY_INPUT_PARTS = 256  # more parts than rows to fill them only cost time and files
-BYTES_PER_ROW = 150  # of a task's memory, at the peak of the stages before the index
+BYTES_PER_ROW = 60  # of a task's memory, at the peak of adding up and pruning
 LARGE_ROWS = 200_000_000  # about 2M sentences of text; a smaller count is repeated in seconds
 LARGE_PARSED_ROWS = 5_000_000
 PARTS_PER_GATHERING = 4

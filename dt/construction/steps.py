@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from dt.construction.layout import Layout, settle_layout
-from dt.construction.layout import choose_parts as choose_parts
 from dt.construction.stages.blocks import CountBlock, PruneBlock
 from dt.construction.stages.gather import Hottest, gather
 from dt.construction.stages.matrix import index_file, kept_file, write_index

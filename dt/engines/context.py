@@ -102,10 +102,8 @@ def _speed_up_workers(conf: SparkConf, private_folder: str) -> None:
     if not _is_local(conf.get("spark.master", "")) or os.name != "posix":
         return
     installed = Path(pyspark.__file__).parent.resolve()
-    if (
-        os.environ["PYSPARK_PYTHON"] == sys.executable
-        and Path(os.getenv("SPARK_HOME", installed)).resolve() == installed
-    ):
+    is_our_python = os.environ["PYSPARK_PYTHON"] == sys.executable
+    if is_our_python and Path(os.getenv("SPARK_HOME", installed)).resolve() == installed:
         conf.set("spark.python.daemon.module", "dt.engines.daemon")
     if len(private_folder) <= LONGEST_SOCKET_FOLDER:  # over TCP, each task waits 40 ms for an acknowledgement
         conf.set("spark.python.unix.domain.socket.enabled", "true")

@@ -31,7 +31,8 @@ STORAGE_MARK = "<dt-storage>"
 CAUSES = {
     f"(?s){MARK}(.*?){MARK}": "{}",
     r"(No space left on device)": "A disk that Spark uses is full: {}.",
-    r"ModuleNotFoundError: (No module named .*)": "The workers' Python lacks a library: {}. See docs/cluster.md.",
+    r"ModuleNotFoundError: (No module named .*)": "The workers' Python lacks a library: {}. "
+    "See docs/reference/spark.md.",
     r"(Python in worker has different version.*)": "{}",
     r"(java.lang.OutOfMemoryError.*|exceeding (?:physical )?memory limits|OOMKilled)": "Spark ran out of "
     "memory ({}). Raise --partitions, or Spark's settings memory and memoryOverhead for executors and driver.",

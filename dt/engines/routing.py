@@ -49,12 +49,7 @@ class Tally:
 
 def route(keys: Coded, parts: int) -> Iterator[tuple[int, Ints]]:
     """Each part, with the rows whose key belongs there. This is `tables.part_of` for a whole column."""
-    return rows_by_part((checksums(keys.values) % np.uint32(parts)).take(keys.codes), parts)
-
-
-def rows_by_part(homes: Ints, parts: int) -> Iterator[tuple[int, Ints]]:
-    """Each part that is some rows' home, with those rows."""
-    order, offsets = group(homes, parts)
+    order, offsets = group((checksums(keys.values) % np.uint32(parts)).take(keys.codes), parts)
     return ((part, order[start:end]) for part, (start, end) in enumerate(pairwise(offsets.tolist())) if end > start)
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from dt.construction.layout import choose_parts
 from dt.construction.stages.fingerprint import MODULUS
-from dt.construction.steps import choose_parts
 from dt.engines import Session
 from dt.engines.corpus import Corpus
 from dt.engines.job import start_job

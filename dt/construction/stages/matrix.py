@@ -1,7 +1,7 @@
 """Which terms keep which features, as a sparse matrix that tasks hand on through the draft folder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,14 @@ class Matrix:
     offsets: Ints
     entries: Ints
 
-    def without_empty_terms(self) -> "Matrix":
+    def compact(self) -> "Matrix":
+        """A matrix by term, without the terms and features that have no entry."""
         filled = np.flatnonzero(np.diff(self.offsets))
         offsets = np.append(self.offsets[filled], self.offsets[-1])
-        return replace(self, terms=self.terms.take(filled), frequencies=self.frequencies[filled], offsets=offsets)
+        used = np.zeros(len(self.feature_ids), bool)
+        used[self.entries] = True
+        entries = (np.cumsum(used, dtype=np.int32) - 1).take(self.entries)
+        return Matrix(self.terms.take(filled), self.frequencies[filled], self.feature_ids[used], offsets, entries)
 
     def save(self, file: Location) -> None:
         columns = {field.name: pa.array(getattr(self, field.name)) for field in fields(self)}

@@ -39,6 +39,6 @@ class Prune:
                 "count": kept.counts[at],
             },
         )
-        matrix = Matrix(kept.terms, kept.frequencies, kept.features.ids, kept.offsets, codes).without_empty_terms()
+        matrix = Matrix(kept.terms, kept.frequencies, kept.features.ids, kept.offsets, codes).compact()
         matrix.save(kept_file(self.draft, part))
         yield Report(Counter({**kept.dropped, "features": len(codes), "entries": len(matrix.terms)}))

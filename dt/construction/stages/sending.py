@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from dt.construction.stages.blocks import CountBlock, Counted, Margins
-from dt.engines.routing import Splitter, Tally, checksums, rows_by_part
-from parsers_adapters.base.arrays import Ints
+from dt.engines.routing import Splitter, Tally, checksums
+from parsers_adapters.base.arrays import Ints, offsets_of, sums
+from parsers_adapters.base.kernels import kernel
 from parsers_adapters.base.strings import Coded, Strings, strings
 from parsers_adapters.corpus.sentences import Pairs
 from parsers_adapters.sources import Contexts
@@ -35,11 +37,16 @@ class Routes:
     def send_contexts(self, source: str, contexts: Contexts) -> Iterator[tuple[int, Counted]]:
         words = Coded.concat([*contexts.fillers, contexts.terms])
         columns = words.codes.reshape(len(contexts.fillers) + 1, -1)
-        starts = np.arange(len(columns), dtype=np.int32)[:, None] * columns.shape[1]
-        splitter = Splitter(words, self.common)
-        for part, rows in rows_by_part(self._homes(checksums(words.values), columns), self.all):
-            own, counts = splitter.take((starts + rows).ravel())[0], contexts.counts.take(rows)
-            yield part, Counted(source, contexts.frame, own.codes.reshape(len(columns), -1), own.values, counts)
+        homes = self._homes(checksums(words.values), columns)
+        offsets = offsets_of(sums(homes, 1, self.all))
+        codes, counts = np.empty(columns.size, np.int32), np.empty(len(homes), np.int64)
+        _deal(columns, contexts.counts, homes, offsets, offsets.copy(), codes, counts)
+
+        splitter, width = Splitter(Coded(codes, words.values), self.common), len(columns)
+        for part, (start, end) in enumerate(pairwise(offsets.tolist())):
+            if end > start:
+                own = splitter.take(np.arange(width * start, width * end, dtype=np.int32))[0]
+                yield part, Counted(source, contexts.frame, own.codes.reshape(width, -1), own.values, counts[start:end])
 
     def send_pairs(self, source: str, pairs: Pairs) -> Iterator[tuple[int, CountBlock]]:
         """Pairs that came spelled out, and their terms' totals."""
@@ -61,3 +68,15 @@ class Routes:
             rows = np.flatnonzero(hot.take(buckets))
             homes[rows] = self.parts + hashes.take(terms.take(rows)) % np.uint32(self.gathering)
         return homes
+
+
+@kernel
+def _deal(columns: Ints, counts: Ints, homes: Ints, offsets: Ints, ends: Ints, codes: Ints, dealt: Ints) -> None:
+    """Lay out each part's rows, column after column. Picking them part by part would miss the cache at every row."""
+    for row in range(len(homes)):
+        home = np.uint32(homes[row])
+        start, size, at = offsets[home], offsets[home + np.uint32(1)] - offsets[home], ends[home]
+        ends[home] = at + 1
+        dealt[np.uint64(at)] = counts[row]
+        for column in range(len(columns)):
+            codes[np.uint64(len(columns) * start + column * size + at - start)] = columns[column, row]
