@@ -27,11 +27,11 @@ def large(monkeypatch):
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    """`the` stands beside every word, in twelve files."""
+    """`the` stands beside every word, in twelve files that are padded to a task each."""
     rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("large")
     lines = [[f"w{a}", "the", f"w{b}"] for a, b in rng.integers(0, 500, (12_000, 2))]
     for number in range(12):
-        content = "".join(" ".join(line).ljust(100) + "\n" for line in lines[number::12])
+        content = "".join(" ".join(line).ljust(300) + "\n" for line in lines[number::12])
         (folder / f"{number}.txt").write_text(content)
     return folder, naive.thesaurus(*naive.count(lines, ["bigram", "trigram"]), features_per_term=5)
 
