@@ -22,6 +22,7 @@ from dt.lexicon.senses import SenseSettings
 from dt.lexicon.text import TextPart, has_text, open_text
 from dt.models import as_thesaurus
 from dt.models.thesaurus import Thesaurus
+from dt.store.draft import drafting
 from dt.store.manifest import Manifest, ModelSettings
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.options import flag, settings_from, values_of
@@ -87,10 +88,7 @@ def _add_counts(plan: MergePlan, spark: Session) -> Thesaurus:
     models, settings = plan.models, plan.settings
     files = [(name, file) for name in ("counts", "terms") for model in models for file in model.table(name).files]
     rows = sum(model.manifest["rows"]["counts"] for model in models)
-    described: Manifest = {
-        "inputs": [input for model in models for input in model.manifest["inputs"]],
-        "dropped": dict(add_reports(unread(model.manifest) for model in models)),
-    }
+    described = _described(models)
     imported = _with_imported_senses(models, plan.output, alone=plan.senses is None)
 
     decisive = [[file.path for _, file in files], plan.recorded, plan.senses]
@@ -124,7 +122,25 @@ def _recount(plan: MergePlan, spark: Session) -> Thesaurus:
     memory = stored_tokens(plan.models) * pairs_per_token(settings.features) * MEMORY_PER_PAIR
     with start_engine(settings, memory, spark) as engine:
         corpus = replace(StoredCorpus.of(plan.models, engine, settings), places=plan.others)
-        return build_from(corpus, plan.output, settings, Additions(senses=plan.senses, patterns=plan.patterns))
+        build_from(corpus, plan.output, settings, Additions(senses=plan.senses, patterns=plan.patterns))
+    return _with_origins(plan.output, _described(plan.models))
+
+
+def _described(models: Sequence[Thesaurus]) -> Manifest:
+    """The inputs of all the models, and what was dropped from those."""
+    return {
+        "inputs": [input for model in models for input in model.manifest["inputs"]],
+        "dropped": dict(add_reports(unread(model.manifest) for model in models)),
+    }
+
+
+def _with_origins(output: Location, described: Manifest) -> Thesaurus:
+    """A recount saw only stored sentences, so their files' formats and what was dropped come from the first builds."""
+    with drafting(output, inputs=(), overwrite=True) as draft:
+        manifest = Thesaurus.open(output).manifest
+        dropped = described["dropped"] | manifest["dropped"]
+        draft.publish(manifest | described | Manifest(dropped=dropped), keep=manifest["files"])
+    return Thesaurus.open(output)
 
 
 @dataclass(frozen=True)

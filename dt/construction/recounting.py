@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NoReturn
 
+from dt.construction.counting import BUILT_IN
 from dt.engines import Engine, Parts, Sent
 from dt.engines.corpus import BYTES_PER_TOKEN, TASK_TOKENS, Corpus
+from dt.lexicon.frequencies import token_count
 from dt.lexicon.text import TextPart, has_text, open_text
+from dt.lexicon.text.reading import deal
 from dt.lexicon.text.rows import line_starts
 from dt.lexicon.text.storing import FILE_TOKENS
 from dt.models.thesaurus import Thesaurus
@@ -20,6 +23,7 @@ from parsers_adapters.corpus.settings import ReadSettings
 from parsers_adapters.readers.text import PLAIN
 
 TOKENIZED_FORMATS = ("tagged", "vertical")  # their tokens and tags cannot be had from the text again
+LISTED_FILES = 100  # of the text, whose inputs' names one task reads
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class StoredCorpus(Corpus):
     @classmethod
     def of(cls, models: Sequence[Thesaurus], engine: Engine, settings: ReadSettings) -> "StoredCorpus":
         texts = [part for model in models for part in open_text(model).parts()]
-        names = sorted(set().union(*engine.map("list inputs", TextPart.inputs, texts)))
+        names = sorted(set().union(*engine.map("list inputs", _inputs, deal(texts, engine.cores, LISTED_FILES))))
         size = max(1, int(stored_tokens(models) * BYTES_PER_TOKEN["text"] / len(names)))
         return cls(engine, settings, [_input(name, size) for name in names], [], texts=texts)
 
@@ -39,8 +43,8 @@ class StoredCorpus(Corpus):
                 yield from read(piece, self.settings, Counter())
 
     def tasks(self, task_tokens: int = TASK_TOKENS, parts: int | None = None) -> Parts[Piece]:
-        parts = parts or max(self.engine.cores, len(self.texts) * FILE_TOKENS // task_tokens)
-        groups = [self.texts[part::parts] for part in range(min(parts, len(self.texts)))]
+        per_task = len(self.texts) // parts if parts else task_tokens // FILE_TOKENS
+        groups = deal(self.texts, self.engine.cores, max(per_task, 1))
         return self.engine.run("read text", _send_pieces, self.engine.distribute(groups), len(groups))[0]
 
 
@@ -57,6 +61,8 @@ def check_recountable(models: Sequence[Thesaurus]) -> None:
             fault = "was not built from raw text"
         elif settings.get("phrases"):
             fault = "was built with a list of phrases"
+        elif functions := [source for source in settings["features"] if source not in BUILT_IN]:
+            fault = f"has the source {functions[0]}, a function that is not stored with it"
         elif set(settings["features"]) != set(models[0].settings["features"]):
             fault = f"has other sources than {models[0].folder}"
         else:
@@ -68,7 +74,11 @@ def check_recountable(models: Sequence[Thesaurus]) -> None:
 
 
 def stored_tokens(models: Sequence[Thesaurus]) -> int:
-    return sum(input["tokens"] for model in models for input in model.manifest["inputs"])
+    return sum(token_count(model.manifest) for model in models)
+
+
+def _inputs(texts: list[TextPart]) -> set[str]:
+    return set().union(*(text.inputs() for text in texts))
 
 
 def _input(name: str, size: int) -> Input:
