@@ -17,6 +17,7 @@ VOCABULARY = 50_000  # the commonest terms, which show the language's endings
 SHORTEST_STEM, LONG_STEM, LONGEST_ENDING = 3, 5, 4
 REGULAR, OCCASIONAL = 0.3, 0.08  # shares of the words with one ending that also occur with the other
 FEW_STEMS = 5
+PRODUCTIVE = 0.005  # the share of all words that a regular ending makes from others
 CLOSE, NEAR = 30, 100  # ranks among a word's neighbors
 COMPARED, LEAST_SHARED = 40, 5  # how many of two words' neighbors are compared, and how many must begin alike
 
@@ -77,10 +78,13 @@ class Forms:
         words, by_end = self._words
         having = [word for word in by_end.get(long[-1], ()) if word.endswith(long)]
         stems = [word[: -len(long)] for word in having if len(word) - len(long) >= SHORTEST_STEM]
+        # Most words in -ism are another word with that ending, but few words take it. Unlike -ped, it is no inflection.
+        derives = not short and long[0] != last and sum(stem in words for stem in stems) < PRODUCTIVE * len(words)
         alike = [stem for stem in stems if stem.endswith(last)]
         stems = alike if len(alike) >= FEW_STEMS else stems
         examples = sum(stem + short in words for stem in stems) - 1  # the pair in question is no example
-        return examples / max(len(stems), FEW_STEMS)
+        share = examples / max(len(stems), FEW_STEMS)
+        return min(share, OCCASIONAL) if derives else share
 
     def _within(self, rank: int, a: str, b: str) -> bool:
         return b in self._neighbors(a)[:rank] or a in self._neighbors(b)[:rank]

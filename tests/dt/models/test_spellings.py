@@ -1,6 +1,7 @@
 """Words that a model has in another form."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
@@ -57,3 +58,15 @@ def test_folding_joins_forms_but_not_lookalikes():
     assert [term for term, _ in folded] == [neighbor.forms[0] for neighbor in folded]
     assert model.similar("car", 3, fold=True) == folded[:3]
     assert pickle.loads(pickle.dumps(folded[0]))._asdict()["forms"] == folded[0].forms
+
+
+def test_an_ending_that_few_words_take_joins_only_close_words():
+    stems = ["organ", "pagan", "modern", "urban", "human", "roman"]
+    others = ["".join(letters) for letters in product("bcdfghjklmp", repeat=3)]
+    words = [*stems, *(stem + "ism" for stem in stems), *others]
+    matrix = np.random.default_rng(0).random((len(words), 4))
+    matrix[words.index("organ")] = [1, 0, 0, 0]
+    matrix[words.index("organism")] = [1, 0.4, 0.4, 0.2]
+    model = dt.Vectors(words, matrix)
+    assert "organism" in dict(model.similar("organ", 100)[30:])
+    assert not model.forms.same_word("organ", "organism")
