@@ -1,19 +1,9 @@
 """Writing tables of results."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-
-def to_csv(header: Sequence[str], rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    for row in (header, *rows):
-        writer.writerow("'" + cell if isinstance(cell, str) and re.match(r"[-=+@\t\r]", cell) else cell for cell in row)
-    return text.getvalue()
+from dt.store.sheets import to_csv as to_csv
 
 
 def to_markdown(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:

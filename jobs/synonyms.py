@@ -6,7 +6,6 @@ import click
 
 from dt.lexicon.synonyms import Pair, synonyms
 from dt.lexicon.synonyms.pairs import KINDS
-from eval.wordnets.relations import open_relations
 from jobs.common import json_option, print_rows
 
 
@@ -39,7 +38,7 @@ def command(
         min_confidence=min_confidence,
         n=n,
         vectors=vectors,
-        wordnet=None if wordnet is None else open_relations(wordnet),
+        wordnet=wordnet,
         overwrite=overwrite,
     )
     if as_json:  # a pair a line: indenting tens of thousands would take seconds
@@ -51,4 +50,4 @@ def command(
 def _why(pair: Pair) -> str:
     reason, _, contexts, patterns, _, caution = pair.evidence
     counted = [f"{name} ×{count}" for name, count in patterns.items()]
-    return " | ".join([reason + f" ({caution})" * bool(caution), *contexts[:2], *counted[:3]])
+    return " | ".join([f"{reason} ({caution})" if caution else reason, *contexts[:2], *counted[:3]])

@@ -1,13 +1,14 @@
 """`synonyms`: what each close pair of words is, how sure that is, and why.
 
 `candidates` proposes pairs from the neighbor lists, the spelling (`variants`) and the text (`abbreviations`).
-`measuring` gathers what the lists (`nearness`), the text (`usage`) and the words themselves (`looks`) say of each.
+`measuring` gathers what the lists (`nearness`), the text (`usage`, `joins`) and the words (`looks`) say of each.
 `judging` weighs that, `listing` adds the evidence, and `review` keeps a person's decisions.
 """
 
 import logging
 import os
 from collections.abc import Iterable
+from importlib import import_module
 
 from dt.lexicon.synonyms.pairs import KINDS, Evidence, Pair, Relations, check_kinds
 from dt.lexicon.synonyms.review import ReviewRow, is_review, pair_key, read_review, record_decision, write_review
@@ -34,13 +35,13 @@ def synonyms(
     min_confidence: float = 0.0,
     n: int | None = None,
     vectors: ModelSource | None = None,
-    wordnet: Relations | None = None,
+    wordnet: Relations | PathLike | None = None,
     overwrite: bool = False,
 ) -> list[Pair]:
     """The model's close pairs, each once, the most confident first. Any model will do, but one with text does best.
 
     `output` is a review table to write or bring up to date. Its decisions always stay; with `overwrite`, its other
-    rows are suggested anew. `vectors` and `wordnet` are outside evidence.
+    rows are suggested anew. `vectors` and `wordnet` are outside evidence, each open or as its path.
 
     >>> pairs = synonyms("model", kinds=["variant"])
     >>> [pair.evidence.reason for pair in pairs if {pair.term, pair.other} == {"behavior", "behaviour"}]
@@ -49,8 +50,6 @@ def synonyms(
     check_kinds(kinds := tuple(list_of_strings("kinds", kinds)))
     if not 0 <= min_confidence <= 1 or (n or 0) < 0:
         raise DtError("The least confidence must lie between 0 and 1, and the number of pairs cannot be negative.")
-    if wordnet is not None and not isinstance(wordnet, Relations):
-        raise DtError("wordnet must be an open one: pass eval.wordnets.relations.open_relations(PATH).")
     if output is not None:
         inputs = [*places_of(model), *(places_of(vectors) if vectors else ())]
         if guard(output, REVIEW, inputs=inputs, overwrite=True).exists():
@@ -58,16 +57,27 @@ def synonyms(
     elif overwrite:
         raise DtError("--overwrite applies only to a review table. Name one with -o.")
     opened, other_vectors = as_model(model), None if vectors is None else as_model(vectors)
+    relations = None if wordnet is None else _as_relations(wordnet)
 
     from dt.lexicon.synonyms.listing import Listing  # executors and look-ups need none of its libraries
 
-    listing = Listing(opened, other_vectors, wordnet)
+    listing = Listing(opened, other_vectors, relations)
     pairs = listing.pairs(listing.rows(kinds, min_confidence)[:n])
     if output is not None:
         rows = write_review(output, pairs, suggest_anew=overwrite)
         kept, decided = sum(row.is_kept for row in rows), sum(row.is_decided for row in rows)
         log.info("Wrote %s pairs to %s: %s to keep, %s decided.", f"{len(rows):,}", output, f"{kept:,}", f"{decided:,}")
     return pairs
+
+
+def _as_relations(wordnet: Relations | PathLike) -> Relations:
+    if isinstance(wordnet, Relations):
+        return wordnet
+    if not isinstance(wordnet, str | os.PathLike):
+        raise DtError(f"Expected a wordnet or its path, not a {type(wordnet).__name__}.")
+    # The readers of wordnets are in `eval`, a layer above. This is the one place where `dt` calls on it.
+    opened: Relations = import_module("eval.wordnets.relations").open_relations(wordnet)
+    return opened
 
 
 def places_of(model: ModelSource) -> list[Location]:

@@ -10,12 +10,13 @@ from dt.lexicon.synonyms import variants
 from dt.lexicon.synonyms.abbreviations import CONTRACTION, INITIALS, TRUNCATION, initials_of, shortening
 from dt.lexicon.synonyms.corpus import Corpus
 from dt.lexicon.synonyms.language import Language
-from dt.lexicon.synonyms.nearness import Lists, pair_keys, places_in
+from dt.lexicon.synonyms.nearness import Lists, places_in
 from dt.lexicon.synonyms.usage import Spans
 from dt.lexicon.synonyms.vocabulary import Vocabulary, key_of
 from dt.models import Model
 from dt.models.forms import Forms
 from parsers_adapters.base.arrays import Bools, Ints
+from parsers_adapters.base.indexing import pair_keys
 
 JOINED, SPACED, RESPELLED, SLIP, DEFINED = "joined", "spaced", "respelled", "slip", "defined"
 FORM, CONTRARY, NEIGHBORS = "form", "contrary", "neighbors"
@@ -99,9 +100,8 @@ class Proposals:
         # A short form needs a place in only one list. It starts as its long form does.
         letters = np.array([ord(key[0]) for key in keys])
         wanted = np.where(mutual, lists.word < lists.neighbor, letters[lists.word] == letters[lists.neighbor])
-        for a, b, is_mutual in zip(
-            *(column[wanted].tolist() for column in (lists.word, lists.neighbor, mutual)), strict=True
-        ):
+        words, neighbors = lists.word[wanted].tolist(), lists.neighbor[wanted].tolist()
+        for a, b, is_mutual in zip(words, neighbors, mutual[wanted].tolist(), strict=True):
             short, long = sorted((keys[a], keys[b]), key=len)
             if not (is_mutual or shortening(short, long, self.language)):
                 continue

@@ -8,6 +8,7 @@ from scipy import sparse
 from dt.models import Model
 from dt.models.thesaurus import Thesaurus
 from parsers_adapters.base.arrays import Ints, offsets_of, owners, positions
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.strings import strings
 
 KEPT = 100  # of a term's features, the most significant
@@ -23,13 +24,13 @@ def shared_contexts(model: Model, terms: list[str], first: Ints, second: Ints) -
     names = strings([terms[at] for at in wanted[wanted < len(terms)]])
     parts = []
     for part in model.table("features").scan(["term", "source", "feature", "score"]):
-        places = pc.index_in(part["term"], names).fill_null(-1).to_numpy()
+        owner = places(part["term"], names)
         scores = part["score"].to_numpy()
-        rows = np.flatnonzero(places >= 0)
-        rows = rows[np.argsort(places[rows] + 1 / (2 + np.log1p(scores[rows].clip(0))))]  # by term, the best first
-        ranks = positions(offsets_of(np.bincount(places[rows])))
+        rows = np.flatnonzero(owner >= 0)
+        rows = rows[np.argsort(owner[rows] + 1 / (2 + np.log1p(scores[rows].clip(0))))]  # by term, the best first
+        ranks = positions(offsets_of(np.bincount(owner[rows])))
         rows, ranks = rows[ranks < KEPT], ranks[ranks < KEPT]
-        columns = {"word": wanted[places[rows]], "merit": KEPT - ranks}
+        columns = {"word": wanted[owner[rows]], "merit": KEPT - ranks}
         parts.append(pa.table(columns | {name: part[name].take(rows) for name in ("source", "feature")}))
     table = pa.concat_tables(parts)
     features = pc.dictionary_encode(table["feature"].combine_chunks()).indices.to_numpy()
@@ -39,9 +40,9 @@ def shared_contexts(model: Model, terms: list[str], first: Ints, second: Ints) -
     both = merits[first].multiply(merits[second]).tocsr()
     pairs = owners(both.indptr)
     best = np.lexsort((-both.data, pairs))[positions(both.indptr) < SHOWN]
-    shown, places = np.unique(both.indices[best], return_inverse=True)
+    shown, numbers = np.unique(both.indices[best], return_inverse=True)
     rows = table.take(np.unique(features, return_index=True)[1][shown])
     readings = list(map(model.reader.read, rows["source"].to_pylist(), rows["feature"].to_pylist()))
-    for pair, place in zip(pairs[best].tolist(), places.tolist(), strict=True):
-        shared[pair].append(readings[place].text)
+    for pair, number in zip(pairs[best].tolist(), numbers.tolist(), strict=True):
+        shared[pair].append(readings[number].text)
     return shared

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dt.engines.resources import cores
 from dt.lexicon.patterns import Matches, find_matches
@@ -16,11 +15,10 @@ from dt.lexicon.synonyms.language import Language
 from dt.lexicon.synonyms.vocabulary import Vocabulary
 from dt.lexicon.text import Text, TextPart
 from parsers_adapters.base.arrays import Ints, offsets_of
-from parsers_adapters.base.strings import Coded, strings
+from parsers_adapters.base.strings import Coded
 
 MOST_SENTENCES = 1_200_000  # the first ones are a random sample
 MOST_THREADS = 4
-UNKNOWN = -1
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,7 @@ class Corpus:
         with ThreadPoolExecutor(min(cores(), MOST_THREADS)) as pool:
             parts = list(pool.map(partial(_scan, language), wanted))
 
-        terms = pa.concat_arrays([part.terms.values for part in parts])
-        places = pc.index_in(terms, strings(list(vocabulary.term_numbers))).fill_null(-1).to_numpy()
-        numbers = np.array([*vocabulary.term_numbers.values(), UNKNOWN], np.int32)[places]
+        numbers = vocabulary.of_terms(pa.concat_arrays([part.terms.values for part in parts]))
         words, matches, definitions = [], [], []
         first_term = first_token = first_sentence = 0
         for part in parts:

@@ -32,20 +32,18 @@ class Language:
         self.capital_nouns: bool = known.get("capital_nouns", False)
         self.spellings: list[list[str]] = known.get("spellings", [])
         self.cues = {name: words.split() for name, words in known.get("cues", {}).items()}
-        self.numbers, self.series, self._negations, contraries, irregular = (
-            known.get(name, "").casefold().split()
-            for name in ("numbers", "series", "negations", "contraries", "irregular")
-        )
-        self.particles: list[str] = known.get("particles", "").split()
-        self._contraries = [pair.split("/") for pair in contraries]
-        self._bases: dict[str, str] = {
-            form: forms.partition("/")[0] for forms in irregular for form in forms.split("/")
-        }
+
+        def listed(name: str) -> list[str]:
+            return str(known.get(name, "")).casefold().split()
+
+        self.numbers, self.series, self.particles = listed("numbers"), listed("series"), listed("particles")
+        self._negations, self._contraries = listed("negations"), [pair.split("/") for pair in listed("contraries")]
+        self._bases: dict[str, str] = {}
+        for forms in (written.split("/") for written in listed("irregular")):
+            self._bases |= dict.fromkeys(forms, forms[0])
         self._stem: Callable[[str], str] = Stemmer(known["stemmer"], 0).stemWord if known else str
         self.stem, self.caution = cache(self._stem_parts), cache(self._caution)
-        self._suffixes: list[str] = known.get("suffixes", "").split()
-        self._infixes: list[str] = known.get("infixes", "").split()
-        self._endings: list[str] = known.get("endings", "").split()
+        self._suffixes, self._infixes, self._endings = listed("suffixes"), listed("infixes"), listed("endings")
         self._poles = defaultdict[str, set[int]](set)  # a number for one side, and its negative for the other
         for number, sides in enumerate(known.get("poles", []), 1):
             for pole, words in zip((number, -number), sides.casefold().split("/"), strict=True):

@@ -98,7 +98,9 @@ class Listing:
 
     def _patterns(self, rows: Ints) -> list[dict[str, int]]:
         patterns: list[dict[str, int]] = [{} for _ in rows]
-        for name, counts in self.measured.sightings.counts.items() if self.measured.sightings else ():
+        if not self.measured.sightings:
+            return patterns
+        for name, counts in self.measured.sightings.counts.items():
             for at in np.flatnonzero(times := counts[rows]):
                 patterns[at][PATTERN_NAMES.get(name, name)] = int(times[at])
         return patterns
@@ -124,4 +126,4 @@ def _around(word: str, text: str) -> str:
         return text
     start = max(0, text.lower().find(word) - LONGEST_EXAMPLE // 2)
     end = start + LONGEST_EXAMPLE
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")

@@ -7,10 +7,11 @@ import numpy as np
 from dt.lexicon.synonyms.abbreviations import SHORTENED
 from dt.lexicon.synonyms.candidates import DEFINED, Candidates, propose
 from dt.lexicon.synonyms.corpus import Corpus
+from dt.lexicon.synonyms.joins import Joins
 from dt.lexicon.synonyms.language import Language
 from dt.lexicon.synonyms.looks import word_measures
 from dt.lexicon.synonyms.nearness import Lists, list_measures
-from dt.lexicon.synonyms.usage import Joins, Usage, text_measures
+from dt.lexicon.synonyms.usage import Usage, text_measures
 from dt.lexicon.synonyms.vocabulary import Vocabulary
 from dt.lexicon.text import has_text, open_text
 from dt.models import Model

@@ -11,6 +11,7 @@ from dt.lexicon.synonyms.vocabulary import Vocabulary
 from dt.models import Model
 from dt.models.thesaurus import Thesaurus
 from parsers_adapters.base.arrays import Floats, Ints, run_starts
+from parsers_adapters.base.indexing import pair_keys, places
 from parsers_adapters.base.strings import strings
 
 MOST_WORDS, LEAST_FREQUENCY = 30_000, 4  # of the words whose lists are read
@@ -30,9 +31,8 @@ class Lists:
         self.words = np.flatnonzero(frequent)[:MOST_WORDS]
         self.terms = strings([vocabulary.terms[word] for word in self.words])
         rows = _rows(model, self.terms)
-        word = self.words[pc.index_in(rows["term"], self.terms).to_numpy()]
-        places = pc.index_in(rows["neighbor"], strings(list(vocabulary.term_numbers))).fill_null(-1).to_numpy()
-        neighbor = np.array([*vocabulary.term_numbers.values(), -1])[places]
+        word = self.words[places(rows["term"], self.terms)]
+        neighbor = vocabulary.of_terms(rows["neighbor"])
 
         _, firsts = np.unique(pair_keys(word, neighbor), return_index=True)
         kept = np.sort(firsts[(neighbor[firsts] >= 0) & (neighbor[firsts] != word[firsts])])
@@ -85,14 +85,10 @@ class Lists:
         return np.append(self._order, -1)[places_in(self._keys, pair_keys(words, neighbors))]
 
 
-def pair_keys(first: Ints, second: Ints) -> Ints:
-    return (first.astype(np.int64) << 32) + second
-
-
 def places_in(keys: Ints, wanted: Ints) -> Ints:
     """Where each wanted key stands among the sorted `keys`, or -1."""
-    places = np.searchsorted(keys, wanted)
-    return np.where(np.append(keys, -1)[places] == wanted, places, -1)
+    found = np.searchsorted(keys, wanted)
+    return np.where(np.append(keys, -1)[found] == wanted, found, -1)
 
 
 def _rows(model: Model, terms: Any) -> Any:

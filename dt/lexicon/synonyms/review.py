@@ -4,8 +4,6 @@
 `auto`. A row is known by its two words, in any order and letter case, so the table outlives any model.
 """
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -14,6 +12,7 @@ from typing import NamedTuple
 from dt.lexicon.synonyms.pairs import INFLECTION, OPPOSITE, Pair
 from dt.lexicon.synonyms.vocabulary import key_of
 from dt.store.outputs import naming_faults
+from dt.store.sheets import to_csv
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.options import checked
 from parsers_adapters.base.storage import Location, PathLike
@@ -144,13 +143,11 @@ def _editing(path: PathLike) -> Iterator[dict[Key, ReviewRow]]:
 
 def _table(rows: list[ReviewRow], separator: str) -> bytes:
     columns = list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row.cells)]))
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator)
-    writer.writerow(columns)
+    lines = []
     for row in rows:
-        cells = [row.term, row.other, *(row.cells.get(name, "") for name in columns[len(REQUIRED) :])]
-        writer.writerow([row.keep, *map(_shielded, cells[:2]), *map(_harmless, cells[2:])])
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads every accent
+        further = [_one_line(row.cells.get(name, "")) for name in columns[len(REQUIRED) :]]
+        lines.append([row.keep, _shielded(row.term), _shielded(row.other), *further])
+    return to_csv(columns, lines, separator, "\r\n").encode("utf-8-sig")  # or Excel misreads every accent
 
 
 def _row(place: str, record: Record) -> ReviewRow:
@@ -181,6 +178,5 @@ def _unshielded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FRAGILE.match(cell[1:]) else cell
 
 
-def _harmless(cell: str) -> str:
-    cell = " ".join(re.sub(r"[\x00-\x1f]", " ", cell).split())
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+def _one_line(cell: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f]", " ", cell).split())

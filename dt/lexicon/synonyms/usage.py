@@ -8,18 +8,17 @@ import numpy as np
 from scipy import sparse
 
 from dt.engines.resources import cores
-from dt.lexicon.synonyms.corpus import MOST_THREADS, UNKNOWN, Corpus
+from dt.lexicon.synonyms.corpus import MOST_THREADS, Corpus
 from dt.lexicon.synonyms.language import CUES, Language
-from dt.lexicon.synonyms.nearness import Lists, pair_keys, places_in
-from dt.lexicon.synonyms.vocabulary import Vocabulary
-from parsers_adapters.base.arrays import Floats, Ints, offsets_of, owners, positions
+from dt.lexicon.synonyms.vocabulary import UNKNOWN, Vocabulary
+from parsers_adapters.base.arrays import Floats, Ints, offsets_of, owners
+from parsers_adapters.base.indexing import pair_keys, ranges
 
 SAMPLE = 300  # uses of a word that show its contexts
 MOST_MEETINGS = 800  # uses of the rarer word around which the other is sought
 NEAR = 4  # tokens
 CHUNK_PAIRS = 8192
-LISTING = ("and", "or", "list", "contrast")  # the groups of patterns that set two things side by side
-GROUPS = (*LISTING, "alias")
+TOKEN_BITS = 0xFFFFFFFF  # in the key of a word and a token
 
 
 class Spans(NamedTuple):
@@ -50,35 +49,34 @@ class Usage:
         self._sentence = owners(corpus.offsets)
         word, tokens = self._first_uses(np.arange(self.size), SAMPLE)
         self._phrases = phrases
-        sample = Spans(*(np.append(*both) for both in zip((word, tokens, tokens), phrases, strict=True)))
+        sample = Spans(np.append(word, phrases.word), np.append(tokens, phrases.first), np.append(tokens, phrases.last))
         self.sampled = np.bincount(sample.word, minlength=self.size)
-        self.left = self._beside(sample.word, sample.first, [-1])
-        self.right = self._beside(sample.word, sample.last, [1])
+        self.left = self._beside(sample.word, sample.first, -1)
+        self.right = self._beside(sample.word, sample.last, 1)
 
     def _first_uses(self, words: Ints, most: int) -> tuple[Ints, Ints]:
         """For each use, its place in `words` and its token. The text is in random order, so these are a sample."""
-        offsets = offsets_of(self.counts[words].clip(0, most))
-        owner = owners(offsets)
-        return owner, self._places[self._starts[words][owner] + positions(offsets)] & 0xFFFFFFFF
+        sizes = self.counts[words].clip(0, most)
+        return owners(offsets_of(sizes)), self._places[ranges(self._starts[words], sizes)] & TOKEN_BITS
 
     def _word_at(self, tokens: Ints, step: int) -> Ints:
         """The word so many tokens on, within the sentence."""
         within = self._sentence.take(tokens + step, mode="clip") == self._sentence[tokens]
         return np.where(within, self.corpus.words.take(tokens + step, mode="clip"), UNKNOWN)
 
-    def _beside(self, word: Ints, tokens: Ints, steps: list[int]) -> sparse.csr_array:
-        """How often each word has each other one at these distances."""
-        others = np.concatenate([self._word_at(tokens, step) for step in steps])
-        rows, known = np.tile(word, len(steps)), others != UNKNOWN
+    def _beside(self, word: Ints, tokens: Ints, step: int) -> sparse.csr_array:
+        """How often each word has each other one at this distance."""
+        others = self._word_at(tokens, step)
+        known = others != UNKNOWN
         ones = np.ones(known.sum(), np.float32)
-        return sparse.csr_array((ones, (rows[known], others[known])), (self.size, self.size))
+        return sparse.csr_array((ones, (word[known], others[known])), (self.size, self.size))
 
     def fit(self, side: sparse.csr_array, common: Ints, rare: Ints) -> Floats:
         """How much likelier the rarer word's neighboring words are beside the commoner one than anywhere, in logs."""
         lifts = side.copy()
         chance = self.counts.clip(1)[side.indices] / len(self.corpus.words)
         lifts.data = np.log1p(side.data / (self.sampled[owners(side.indptr)] * chance)).astype(np.float32)
-        return np.asarray(_row_products(lifts, common, side, rare) / self.sampled[rare].clip(1))
+        return np.asarray(row_products(lifts, common, side, rare) / self.sampled[rare].clip(1))
 
     def cue_shares(self, language: Language) -> dict[str, Floats]:
         """How often each word follows the words that announce a noun, a verb and so on."""
@@ -117,54 +115,9 @@ class Usage:
 
     def first_tokens(self) -> Ints:
         """Of each word and phrase, or -1."""
-        tokens = np.where(self.counts > 0, self._places.take(self._starts[:-1], mode="clip") & 0xFFFFFFFF, -1)
+        tokens = np.where(self.counts > 0, self._places.take(self._starts[:-1], mode="clip") & TOKEN_BITS, -1)
         tokens[self._phrases.word[::-1]] = self._phrases.first[::-1]
         return tokens
-
-
-class Joins:
-    """How often patterns join two words, in either order."""
-
-    def __init__(self, corpus: Corpus, groups: list[str], size: int) -> None:
-        group, x, y = corpus.matches
-        a, b = corpus.words[x], corpus.words[y]
-        known = (a != UNKNOWN) & (b != UNKNOWN) & (a != b)
-        self.tables: dict[str, sparse.csr_array] = {}
-        for number, name in enumerate(groups):
-            own = known & (group == number)
-            table = sparse.csr_array((np.ones(own.sum(), np.float32), (a[own], b[own])), (size, size))
-            self.tables[name] = (table + table.T).tocsr()
-        self._keys, firsts = np.unique(pair_keys(*np.sort([a[known], b[known]], axis=0)), return_index=True)
-        self._tokens = x[known][firsts]
-
-    def counts(self, first: Ints, second: Ints) -> dict[str, Floats]:
-        return {name: _cells(table, first, second) for name, table in self.tables.items()}
-
-    def example(self, first: Ints, second: Ints) -> Ints:
-        """A token of a match, or -1."""
-        return np.append(self._tokens, -1)[places_in(self._keys, pair_keys(*np.sort([first, second], axis=0)))]
-
-    def measures(self, usage: Usage, lists: Lists, first: Ints, second: Ints) -> dict[str, Floats]:
-        rare_uses, counts = usage.counts[second], self.counts(first, second)
-        measures = {f"in {name}": _rate(counts[name], rare_uses) for name in GROUPS}
-        listed = sum((self.tables[name] for name in LISTING[1:]), self.tables[LISTING[0]])
-        # A word that is often listed with its neighbors is one of a class, even if never with this one.
-        with_neighbors = np.bincount(lists.word, _cells(listed, lists.word, lists.neighbor), usage.size)
-        for name, times in (("listed", listed.sum(axis=1)), ("listed with neighbors", with_neighbors)):
-            rates = _rate(times, usage.counts)
-            measures[f"{name}, least"], measures[f"{name}, most"] = np.sort([rates[first], rates[second]], axis=0)
-        together = _cells(listed, first, second)
-        measures["listed together"] = np.log1p(together)
-        measures["share of listings"] = together / (np.minimum(with_neighbors[first], with_neighbors[second]) + 2)
-        stems, cells = lists.stems_for(usage.size), listed.tocoo()
-        by_stem = sparse.csr_array((cells.data, (stems[cells.row], stems[cells.col])), listed.shape)
-        stem_uses = np.bincount(stems, usage.counts, usage.size)[stems]
-        rarer = np.minimum(stem_uses[first], stem_uses[second])
-        measures["forms listed together"] = _rate(_cells(by_stem, stems[first], stems[second]), rarer)
-        partners = listed.sign()
-        fewest = np.minimum(*(np.diff(partners.indptr)[words] for words in (first, second)))
-        measures["shared partners"] = _row_products(partners, first, partners, second) / (fewest + 5)
-        return measures
 
 
 def text_measures(usage: Usage, meetings: Meetings, first: Ints, second: Ints) -> dict[str, Floats]:
@@ -175,23 +128,19 @@ def text_measures(usage: Usage, meetings: Meetings, first: Ints, second: Ints) -
         "fit": np.log1p(left + right),
         "fit back": np.log1p(usage.fit(usage.left, second, first) + usage.fit(usage.right, second, first)),
         "worse fit": np.log1p(np.minimum(left, right)),
-        "together": _rate(meetings.sentence, meetings.searched),
+        "together": rate(meetings.sentence, meetings.searched),
         "together over chance": np.log((meetings.sentence + 0.5) / (expected + 0.5)),
-        "near": _rate(meetings.near, meetings.searched),
-        "parallel": _rate(meetings.parallel, meetings.searched),
+        "near": rate(meetings.near, meetings.searched),
+        "parallel": rate(meetings.parallel, meetings.searched),
     }
 
 
-def _rate(times: Ints | Floats, uses: Ints | Floats) -> Floats:
+def rate(times: Ints | Floats, uses: Ints | Floats) -> Floats:
     """0 for never, and logarithmic from about once in 500 uses."""
     return np.asarray(np.log1p(500 * times / (uses + 20)))
 
 
-def _cells(table: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:
-    return np.asarray(table[rows, columns]) if len(rows) else np.empty(0)
-
-
-def _row_products(left: sparse.csr_array, first: Ints, right: sparse.csr_array, second: Ints) -> Floats:
+def row_products(left: sparse.csr_array, first: Ints, right: sparse.csr_array, second: Ints) -> Floats:
     products = np.zeros(len(first))
     for start in range(0, len(first), CHUNK_PAIRS):
         rows = slice(start, start + CHUNK_PAIRS)

@@ -6,9 +6,12 @@ import numpy as np
 
 from dt.models import Model
 from parsers_adapters.base.arrays import Ints
+from parsers_adapters.base.indexing import places
+from parsers_adapters.base.strings import Strings, strings
 from parsers_adapters.terms import caseless, word_of
 
 MOST_TERMS = 250_000
+UNKNOWN = -1  # the number of any other word
 
 
 def key_of(word: str) -> str:
@@ -27,17 +30,18 @@ class Vocabulary:
         self.written: list[str] = []  # the commonest spelling
         self.terms: list[str] = []  # the model's commonest term, for the words that have one
         self.numbers: dict[str, int] = {}  # by key
-        self.term_numbers: dict[str, int] = {}
+        self._term_numbers: dict[str, int] = {}
         capitals = []
         for term in terms:
             word = word_of(term, tagged)
-            number = self.term_numbers[term] = self.numbers.setdefault(key := key_of(word), len(self.keys))
+            key = key_of(word)
+            number = self._term_numbers[term] = self.numbers.setdefault(key, len(self.keys))
             capitals.append(not word.islower())
             if number == len(self.keys):
                 self.keys.append(key)
                 self.written.append(word)
                 self.terms.append(term)
-        owners = np.fromiter(self.term_numbers.values(), int)
+        owners = np.fromiter(self._term_numbers.values(), int)
         counts = np.array([frequencies.get(term, 1) for term in terms], float)
         self.counts = np.bincount(owners, counts)
         self.capitals = np.bincount(owners, counts * capitals) / self.counts.clip(1)  # the share of its uses
@@ -56,6 +60,11 @@ class Vocabulary:
         self.counts = np.append(self.counts, new_counts)
         self.capitals = np.append(self.capitals, [not word.islower() for word in self.written[first_new:]])
         return np.array([self.numbers[key_of(word)] for word in words], int)
+
+    def of_terms(self, terms: Strings) -> Ints:
+        """The number of each term's word, or UNKNOWN."""
+        numbers = np.array([*self._term_numbers.values(), UNKNOWN], np.int32)
+        return numbers[places(terms, strings(list(self._term_numbers)))]
 
     def numbers_of(self, keys: Iterable[str]) -> list[int]:
         return [self.numbers[key] for key in sorted(keys) if key in self.numbers]

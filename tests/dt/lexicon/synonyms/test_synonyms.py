@@ -126,7 +126,7 @@ def test_a_wordnet_confirms_and_opposes_but_loses_no_pair_that_it_lacks(planted)
         pytest.skip(str(error))
     asked = [("bought", "purchased"), ("huge", "large"), ("rose", "fell"), ("cat", "Monday"), ("cat", "chr")]
     assert [wordnet.relation(*pair) for pair in asked] == ["synonyms", "synonyms", "antonyms", "neither", None]
-    alone, helped = planted[2], by_words(dt.synonyms(planted[0], wordnet=wordnet))
+    alone, helped = planted[2], by_words(dt.synonyms(planted[0], wordnet=find_wordnet()))
     assert helped["character/chr"] == alone["character/chr"]
     confirmed = [key for key, pair in helped.items() if pair.evidence.reason == "used alike; synonyms in the wordnet"]
     assert confirmed and all(helped[key].confidence >= alone[key].confidence for key in confirmed)
