@@ -7,12 +7,13 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
+from dataclasses import Field, fields
 from typing import Any, TypeVar, get_args, get_origin
 
 import click
 
 from parsers_adapters.base.errors import DtError, without_secrets
+from parsers_adapters.base.options import flag
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -44,18 +45,24 @@ def settings_options(kind: Any) -> Callable[[F], F]:
 
     def decorate(function: F) -> F:
         for setting in reversed(fields(kind)):
-            flag, help = "--" + setting.name.replace("_", "-"), setting.metadata["help"]
-            base = str if get_origin(setting.type) is tuple else (*get_args(setting.type), setting.type)[0]
-            if base is bool:
-                flag += f"/--no-{flag[2:]}" if setting.default is not False else ""
-                function = click.option(flag, is_flag=True, default=None, help=help)(function)
-            else:
-                shown = "" if setting.default in (None, ()) else f" [default: {setting.default}]"
-                kind_of = click.Choice(choices) if (choices := setting.metadata["choices"]) else base
-                function = click.option(flag, type=kind_of, help=help + shown)(function)
+            function = _option_for(setting)(function)
         return function
 
     return decorate
+
+
+def _option_for(setting: Field[Any]) -> Callable[[F], F]:
+    """It has no default of its own, so that the settings' default holds."""
+    name, help, choices = flag(setting.name), setting.metadata["help"], setting.metadata["choices"]
+    value_type = (get_args(setting.type) or [setting.type])[0]  # of `int | None`, that is int
+    if get_origin(setting.type) is tuple:
+        value_type = str  # with commas
+    if value_type is bool:
+        names = name if setting.default is False else f"{name}/{flag(f'no_{setting.name}')}"
+        return click.option(names, is_flag=True, default=None, help=help)
+    if setting.default not in (None, ()):
+        help += f" [default: {setting.default}]"
+    return click.option(name, type=click.Choice(choices) if choices else value_type, help=help)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -76,6 +83,12 @@ def print_rows(rows: Iterable[Sequence[object]]) -> None:
         lines = ["\t".join(row) for row in cells]
     if lines:
         click.echo("\n".join(lines))
+
+
+def print_notes(notes: Iterable[str | None]) -> None:
+    """Remarks beside an answer. They go to stderr, so that a program reads only the answer."""
+    for note in filter(None, notes):
+        click.echo(printable(note), err=True)
 
 
 _CONTROLS = {point: f"\\x{point:02x}" for point in [*range(10), *range(11, 32), *range(127, 160)]}

@@ -5,9 +5,8 @@ import click
 from dt.lexicon.comparison import as_dictionary, compare
 from dt.models import as_thesaurus
 from dt.models.base import occurs
-from jobs.common import json_option, print_json, print_rows
+from jobs.common import json_option, print_json, print_notes, print_rows
 from jobs.contrast import print_contexts, print_groups
-from jobs.notes import print_notes
 
 
 @click.command()

@@ -6,8 +6,7 @@ import click
 
 from dt.models import as_thesaurus
 from dt.models.readings import by_relation
-from jobs.common import json_option, print_json, print_rows
-from jobs.notes import print_notes
+from jobs.common import json_option, print_json, print_notes, print_rows
 
 DEFAULT_ROWS, DEFAULT_SKETCHED = 20, 60
 

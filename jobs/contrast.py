@@ -8,8 +8,7 @@ import click
 from dt.lexicon.comparison import ComparedContext, Groups, as_dictionary, contrast
 from dt.models import as_thesaurus
 from dt.models.base import occurs
-from jobs.common import json_option, print_json, print_rows
-from jobs.notes import print_notes
+from jobs.common import json_option, print_json, print_notes, print_rows
 
 
 @click.command()

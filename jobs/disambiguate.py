@@ -5,7 +5,7 @@ from typing import TextIO
 import click
 
 from dt.lexicon.senses import disambiguate
-from jobs.common import json_option, print_json, print_rows
+from jobs.common import json_option, print_json, print_notes, print_rows
 from parsers_adapters.base.errors import DtError
 
 
@@ -29,7 +29,7 @@ def command(model: str, word: str, file: TextIO, lang: str | None, pipeline: str
         raise DtError(f"{file.name} holds NUL bytes, so it is no UTF-8 text. Save the file as UTF-8.")
     choices = disambiguate(model, word, lines, lang=lang, pipeline=pipeline)
     if lines and all(choice.sense is None for choice in choices):
-        click.echo(f"No line holds {word!r} as the model spells it.", err=True)
+        print_notes([f"No line holds {word!r} as the model spells it."])
     if as_json:
         print_json([choice._asdict() for choice in choices])
     else:

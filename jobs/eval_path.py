@@ -12,7 +12,7 @@ from eval.path import CONTROL, MAX_TOP, TOP, PathReport, evaluate_path
 from eval.tables import figure, p_value, to_csv
 from eval.targets import TargetSettings, draw_targets, read_targets
 from eval.wordnets import open_wordnet
-from jobs.common import given, json_option, print_json, print_rows, run, settings_options
+from jobs.common import given, json_option, print_json, print_notes, print_rows, run, settings_options
 from parsers_adapters.base.storage import Location
 
 HEADER = (
@@ -89,7 +89,7 @@ def _print(report: PathReport, wordnet: str) -> None:
     )
     print_rows([HEADER, *rows])
     constant = next(iter(report.scores[CONTROL].values())).neighbors[0]
-    click.echo(f"Against {wordnet}. The control gives every target the neighbors {', '.join(constant)}.", err=True)
+    print_notes([f"Against {wordnet}. The control gives every target the neighbors {', '.join(constant)}."])
 
 
 if __name__ == "__main__":

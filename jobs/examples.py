@@ -4,7 +4,7 @@ import click
 
 from dt.lexicon.examples import examples
 from dt.lexicon.text import Example
-from jobs.common import json_option, print_json, printable
+from jobs.common import json_option, print_json, print_notes, printable
 
 
 @click.command()
@@ -20,7 +20,7 @@ def command(model: str, word: str, context: str | None, sense: int | None, n: in
     if as_json:
         print_json([example._asdict() for example in found])
     elif not found:
-        click.echo(printable(f"No sentence has {word!r} in that {'context' if context else 'sense'}."), err=True)
+        print_notes([f"No sentence has {word!r} in that {'context' if context else 'sense'}."])
     else:
         click.echo("\n".join(map(marked, found)))
 

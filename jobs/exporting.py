@@ -9,6 +9,7 @@ import click
 from dt.exchange import export_elasticsearch, export_jobimtext, export_solr, export_word2vec
 from dt.exchange.rules import SolrSettings
 from jobs.common import given, json_option, print_json, run, settings_options
+from parsers_adapters.base.options import flag
 
 SYNONYM_OPTIONS = {setting.name for setting in fields(SolrSettings)}
 
@@ -38,7 +39,7 @@ def command(model: str, output: str, format: str, overwrite: bool, as_json: bool
     """
     export, known = FORMATS[format]
     if foreign := given(options).keys() - known:
-        raise click.UsageError(f"--{min(foreign).replace('_', '-')} does not apply to --format {format}.")
+        raise click.UsageError(f"{flag(min(foreign))} does not apply to --format {format}.")
     written = export(model, output, overwrite=overwrite, **given(options))
     if as_json:
         print_json(written)

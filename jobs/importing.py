@@ -7,12 +7,12 @@ import click
 from dt.exchange.importing import ImportSettings, import_jobimtext
 from dt.exchange.layout import TABLES
 from jobs.common import F, given, json_option, print_json, run, settings_options
+from parsers_adapters.base.options import flag
 
 
 def table_options(function: F) -> F:
     for table, columns in reversed(TABLES.items()):
-        flag = "--" + table.replace("_", "-")
-        function = click.option(flag, multiple=True, metavar="PATH", help=f"A table of {columns}.")(function)
+        function = click.option(flag(table), multiple=True, metavar="PATH", help=f"A table of {columns}.")(function)
     return function
 
 

@@ -6,7 +6,7 @@ import click
 
 import dt
 from dt.construction.phrasing.settings import PhraseSettings
-from jobs.common import given, json_option, print_json, print_rows, run, settings_options
+from jobs.common import given, json_option, print_json, print_notes, print_rows, run, settings_options
 
 
 @click.command()
@@ -26,7 +26,7 @@ def command(inputs: tuple[str, ...], n: int | None, as_json: bool, **options: An
         print_rows(found)
     if not found:
         hint = "" if n else " Pass -n to see the best candidates."
-        click.echo(f"No phrase stands out in this text: it may be too short.{hint}", err=True)
+        print_notes([f"No phrase stands out in this text: it may be too short.{hint}"])
 
 
 if __name__ == "__main__":

@@ -6,12 +6,11 @@ import click
 
 from dt.lexicon.senses import Sense, SenseSettings, add_senses, senses
 from dt.models import open_model
-from jobs.common import given, json_option, print_json, print_rows, printable, run, settings_options
+from jobs.common import given, json_option, print_json, print_notes, print_rows, printable, run, settings_options
 from jobs.examples import marked
-from jobs.notes import print_notes
 
 SHOWN = 10
-SHOWN_CONTEXTS, SHOWN_EXAMPLES = 5, 2
+SHOWN_CONTEXTS, SHOWN_EXAMPLES, SHOWN_LABELS = 5, 2, 3
 
 
 @click.command()
@@ -43,15 +42,20 @@ def command(
     if as_json:
         print_json([sense._replace(members=sense.members[:n])._asdict() for sense in found])
     elif not found:
-        click.echo(printable(f"The neighbors of {word!r} form no cluster. Try --min-size 1."), err=True)
+        print_notes([f"The neighbors of {word!r} form no cluster. Try --min-size 1."])
     elif found[0].share is None:
-        width = 4 if any(sense.labels for sense in found) else 3
-        print_rows(
-            (sense, len(members), ", ".join(members[: n or SHOWN]), ", ".join(labels[:3]))[:width]
-            for sense, members, labels in found
-        )
+        _print_clusters(found, n or SHOWN)
     else:
         click.echo("\n\n".join(_entry(sense, n or SHOWN) for sense in found))
+
+
+def _print_clusters(found: list[Sense], shown: int) -> None:
+    """Senses from the neighbors. Only imported ones have labels."""
+    rows = [[sense, len(members), ", ".join(members[:shown])] for sense, members, _ in found]
+    if any(sense.labels for sense in found):
+        for row, sense in zip(rows, found, strict=True):
+            row.append(", ".join(sense.labels[:SHOWN_LABELS]))
+    print_rows(rows)
 
 
 def _entry(sense: Sense, members: int) -> str:

@@ -4,8 +4,7 @@ import click
 
 from dt.models import Model, open_model
 from dt.models.answers import FoldedNeighbor, Neighbor
-from jobs.common import json_option, print_json, print_rows
-from jobs.notes import print_notes
+from jobs.common import json_option, print_json, print_notes, print_rows
 from parsers_adapters.base.errors import DtError
 
 MAX_EXPLAINED = 20

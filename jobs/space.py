@@ -9,6 +9,7 @@ from dt.models.space import Space
 from dt.spaces.settings import FIXED, BowSettings, DmSettings, TranslationSettings
 from jobs.common import given, json_option, print_json, run, settings_options
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.base.options import flag
 
 TENSOR_OPTIONS = {"encoding", "skip_bad", "overwrite"}
 
@@ -61,7 +62,7 @@ def dm(inputs: tuple[str, ...], output: str, **options: Any) -> Space:
         return build_dm(inputs, output, **options)
     del options["format"]
     if others := options.keys() - TENSOR_OPTIONS:
-        raise DtError(f"A tensor is loaded as it is, so --{min(others).replace('_', '-')} does not apply.")
+        raise DtError(f"A tensor is loaded as it is, so {flag(min(others))} does not apply.")
     return load_dm(inputs, output, **options)
 
 

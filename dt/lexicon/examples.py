@@ -47,23 +47,24 @@ def examples(
         from dt.lexicon.senses.disambiguation import margins_for  # other examples need not wait for it
 
         terms, margins = [thesaurus.normalize(word)], margins_for(thesaurus, word, sense)
-    patterns = [pattern for term in terms for pattern in _patterns(thesaurus, term, context)]
-    if not patterns:
+    uses = [use for term in terms for use in _uses(thesaurus, term, context)]
+    if not uses:
         return []
 
-    def find(pattern: Pattern, passage: Passage) -> Ints:
-        tokens = pattern.find(passage)
+    def find(use: Use, passage: Passage) -> Ints:
+        tokens = use.find(passage)
         return tokens if margins is None else tokens[margins(passage, tokens) >= 0]
 
     enough = n if context is not None else 2 * n + SPARE_SENTENCES
-    found = [_search(text, pattern.terms, partial(find, pattern), enough, n) for pattern in patterns]
+    found = [_search(text, use.terms, partial(find, use), enough, n) for use in uses]
     passage = text.read(np.concatenate(found))
-    tokens = np.unique(np.concatenate([find(pattern, passage) for pattern in patterns]))
-    return best_examples(text, passage, tokens, n, margins and PER_MARGIN * margins(passage, tokens))
+    tokens = np.unique(np.concatenate([find(use, passage) for use in uses]))
+    merits = None if margins is None else PER_MARGIN * margins(passage, tokens)
+    return best_examples(text, passage, tokens, n, merits)
 
 
 @dataclass(frozen=True)
-class Pattern:
+class Use:
     """A term in a feature or, without slots, anywhere. `(a,@,b)` may be a trigram or a labelled arc."""
 
     term: str
@@ -94,21 +95,21 @@ class Pattern:
                 yield ends if label in (MISSING, "") else [label, *ends]
 
 
-def _patterns(model: Thesaurus, term: str, context: str | None) -> list[Pattern]:
+def _uses(model: Thesaurus, term: str, context: str | None) -> list[Use]:
     """What the context may stand for, as a feature or as its reading."""
     if context is None:
-        return [Pattern(term, [])]
+        return [Use(term, [])]
     slots = slots_of(context) or slots_of(model.feature_for(term, context) or "")
     if slots and (len(slots) == 2 or slots[0] is not None):
         sources = model.manifest["sources"]
         has_arcs = not set(sources) <= set(NGRAM_SOURCES)
         ngram = "bigram" if len(slots) == 2 else "trigram" if slots[1] is None else None
         as_ngram = ngram in sources or not has_arcs or (ngram == "bigram" and not _has_bare_arcs(model, term))
-        return [Pattern(term, slots, as_ngram, has_arcs)]
+        return [Use(term, slots, as_ngram, has_arcs)]
     before, blank, after = (part.strip() for part in context.partition(BLANK))
     if blank and (before or after):  # words beside it, which need not be among the features that it keeps
         sides = [model.resolve(side) if side else [""] for side in (before, after)]
-        return [Pattern(term, [slot for slot in (left, None, right) if slot != ""]) for left, right in product(*sides)]
+        return [Use(term, [slot for slot in (left, None, right) if slot != ""]) for left, right in product(*sides)]
     if ": " in context:  # a relation that this term lacks
         return []
     raise DtError(f"{context!r} is no context. Give one as `dt contexts` shows it, such as 'the ___' or '(the,@)'.")

@@ -197,7 +197,7 @@ class Model(Protocol):
         term = term or self._first_candidate(word)
         if terms and self.tagging and term != word:
             others = ", ".join(self._counted(other) for other in terms if other != term)
-            notes.append(f"Took {self._counted(term)} for {word!r}." + f" There is also {others}." * bool(others))
+            notes.append(f"Took {self._counted(term)} for {word!r}." + (f" There is also {others}." if others else ""))
         if terms and (commoner := self.commoner_spelling(word)):
             notes.append(f"{self._counted(commoner)} is far commoner than {self._counted(word)}.")
         return notes

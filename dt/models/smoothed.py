@@ -55,12 +55,14 @@ class Smoothed(Model):
 
     takes_tags = True  # `car#NOUN` is passed on to members that have tags
 
-    def __init__(self, members: Sequence[Member], method: str, manifest: Manifest | None = None) -> None:
+    def __init__(
+        self, members: Sequence[Member], method: str, manifest: Manifest | None = None, folder: Location | None = None
+    ) -> None:
         if method not in METHODS:
             raise DtError(f"--method must be one of {', '.join(METHODS)}, not {method!r}.")
         self.members, self.method = members, method
         self.manifest = manifest or {"kind": KIND, "method": method}
-        self._folder: Location | None = None  # if it is stored
+        self._folder = folder  # if it is stored
 
     @staticmethod
     def of(models: Iterable[Model], method: str = "max") -> "Smoothed":
@@ -82,9 +84,7 @@ class Smoothed(Model):
             Member(Words(open_model(find_member(folder, entry))), entry["mean"], entry["deviation"])
             for entry in manifest["inputs"]
         ]
-        smoothed = Smoothed(members, manifest["method"], manifest)
-        smoothed._folder = folder
-        return smoothed
+        return Smoothed(members, manifest["method"], manifest, folder)
 
     def refreshed(self) -> "Smoothed":
         if self._folder is None or current_manifest(self._folder) == self.manifest:
@@ -234,9 +234,7 @@ def smooth(models: Iterable[PathLike], output: PathLike, method: str = "max", *,
             for path, location, member in zip(paths, locations, members, strict=True)
         ]
         draft.publish({"kind": KIND, "format_version": FORMAT_VERSION, "method": method, "inputs": inputs})
-    smoothed = Smoothed(members, method, read_manifest(folder))
-    smoothed._folder = folder
-    return smoothed
+    return Smoothed(members, method, read_manifest(folder), folder)
 
 
 def _reopen(folder: Location, version: str) -> Smoothed:

@@ -108,8 +108,8 @@ class Space(Stored, Model):
         if word in self:
             return "shares no feature with another term"
         least = self.settings.get("min_frequency", 1)
-        reason = "is not in the space" + f", which has only terms with a frequency of at least {least}" * (least > 1)
-        return self._spellings.seen_otherwise(word) or reason
+        limit = f", which has only terms with a frequency of at least {least}" if least > 1 else ""
+        return self._spellings.seen_otherwise(word) or f"is not in the space{limit}"
 
     def _check_content(self) -> None:
         for expected in self.manifest.get("checksums", {}).values():

@@ -53,7 +53,8 @@ class Spellings:
         if same := [term for term in holders if _plain(model.split(term)[0]) == _plain(word)]:
             return f"is in the model only in another spelling: {_listed(same)}"
         if parts := self._parts(word):
-            remedy = "; build with --phrases to make it one" * (" " in word and model.manifest["kind"] == "thesaurus")
+            is_phrase = " " in word and model.manifest["kind"] == "thesaurus"
+            remedy = "; build with --phrases to make it one" if is_phrase else ""
             return f"is not one term in this model, which has its parts {_listed(parts, len(parts))}{remedy}"
         return f"is in the model only within longer terms, such as {_listed(holders)}" if holders else None
 

@@ -143,7 +143,7 @@ class Thesaurus(Stored, Model):
 
     def _reason(self, word: str) -> str:
         if not self._neighbors.files:
-            remedy = "; `dt merge MODEL -o NEW` computes them" * bool(self.manifest["rows"].get("counts"))
+            remedy = "; `dt merge MODEL -o NEW` computes them" if self.manifest["rows"].get("counts") else ""
             return "has no neighbors, as the model was imported without similarities" + remedy
         if not (terms := self.resolve(word)):
             return self._spellings.seen_otherwise(word) or why_no_neighbors(self.manifest, word, 0, 0)

@@ -1,4 +1,4 @@
-"""The explorer's page and JSON API, and who may use them. docs/explorer.md describes each route."""
+"""The explorer's page and JSON API, and who may use them."""
 
 import re
 from collections.abc import Mapping

@@ -82,8 +82,8 @@ def _find(
     if all(input.kind == "parsed" for input in corpus.inputs):
         return _search(corpus, partial(_tokens, settings, "lemma", lemmatize), n, parts)
     # Several forms may share their lemmas, so n phrases take more than n forms.
-    found, dropped = _search(corpus, partial(_tokens, settings, "form", None), n and 3 * n, parts)
-    return found and lemmatized(found, corpus, lemmatize)[:n], dropped
+    found, dropped = _search(corpus, partial(_tokens, settings, "form", None), None if n is None else 3 * n, parts)
+    return lemmatized(found, corpus, lemmatize)[:n] if found else [], dropped
 
 
 def _search(corpus: Corpus, spell: Spell, n: int | None, parts: int | None) -> tuple[list[Phrase], Counter[str]]:

@@ -70,10 +70,8 @@ class _Candidates:
         letters -= np.average(letters, weights=weights)
         self.word_lengths = letters[firsts] + letters[lasts]
 
-        alone, together = (
-            np.log(np.maximum(vocabulary.counts, 1) / vocabulary.size),
-            np.log(runs["frequency"] / vocabulary.size),
-        )
+        alone = np.log(np.maximum(vocabulary.counts, 1) / vocabulary.size)
+        together = np.log(runs["frequency"] / vocabulary.size)
         self.npmi = (together - alone[firsts] - alone[lasts]) / -together
 
     def whole(self) -> Bools:

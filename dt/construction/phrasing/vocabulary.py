@@ -14,6 +14,7 @@ from dt.engines import Engine, Parts, Report, Sent
 from dt.engines.routing import Tally
 from dt.lexicon.text.tokens import Tokens
 from parsers_adapters.base.arrays import Bools, Ints, offsets_of
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.strings import Coded, Strings, matches, strings
 from parsers_adapters.corpus.pieces import Piece
 
@@ -45,7 +46,7 @@ class Vocabulary:
     def encode(self, tokens: Tokens) -> Ints:
         """The tokens' numbers, with a break at both ends of each sentence."""
         values = tokens.terms.values
-        known = np.asarray(pc.index_in(values, self.spellings[len(CLASS_NAMES) :]).fill_null(-1), np.int32)
+        known = places(values, self.spellings[len(CLASS_NAMES) :])
         classes = _classes(values)
         numbers = np.where(known < 0, classes, known + len(CLASS_NAMES)).astype(np.int32).take(tokens.terms.codes)
         lasts = tokens.offsets[1:] - 1

@@ -19,6 +19,7 @@ from dt.lexicon.frequencies import token_count
 from dt.models.thesaurus import Thesaurus
 from parsers_adapters.base.arrays import Floats, Ints
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.strings import Coded, Strings, strings
 
 LEAST_FREQUENCY = 10  # in each corpus
@@ -71,16 +72,15 @@ def _read(model: Thesaurus, sources: Sequence[str], terms: Strings, splitter: In
             block.source, block.terms[frequent].compact(), block.features[frequent].compact(), block.counts[frequent]
         )
         block = splitter.block(block) if splitter else block
-        rows = pc.index_in(block.terms.values, terms).fill_null(-1).to_numpy().take(block.terms.codes)
+        rows = places(block.terms.values, terms).take(block.terms.codes)
         named = pc.binary_join_element_wise(*strings([block.source]), block.features.values, *strings([" "]))
         return _Cells(rows[rows >= 0], block.features.codes[rows >= 0], block.counts[rows >= 0], named)
 
     found = map_blocks(model, sources, cells)
     if splitter and "bigram" in sources and (inner := list(splitter.inner_bigrams())):
         words, features, counts = zip(*inner, strict=True)
-        found.append(
-            cells(Block("bigram", Coded.each(strings(words)), Coded.each(strings(features)), np.array(counts)), 0)
-        )
+        swallowed = Block("bigram", Coded.each(strings(words)), Coded.each(strings(features)), np.array(counts))
+        found.append(cells(swallowed, least=0))
     return found
 
 

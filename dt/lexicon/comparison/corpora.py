@@ -94,7 +94,8 @@ def _compare_word(models: tuple[Thesaurus, Thesaurus], word: str, sources: list[
                 f"{term!r} is a phrase only in {other.folder}. Compare one of its words, or build both models with "
                 "one list of --phrases and --no-find-phrases."
             )
-    first, second = ((_profile_in_words if split else _profile)(model, term, sources) for model in models)
+    profile = _profile_in_words if split else _profile
+    first, second = (profile(model, term, sources) for model in models)
     return Comparison(
         term,
         (first.frequency, second.frequency),
@@ -142,7 +143,9 @@ def _group_neighbors(models: tuple[Thesaurus, Thesaurus], term: str, n: int) -> 
 
     first, second = typical(own, others, models[1]), typical(others, own, models[0])
     both = (own.keys() & others.keys()).difference(first, second)
-    groups = first, sorted(both, key=lambda other: (own[other] + others[other], other)), second
-    return Groups(
-        *([ComparedNeighbor(other, (own.get(other), others.get(other))) for other in group[:n]] for group in groups)
-    )
+    shared = sorted(both, key=lambda other: (own[other] + others[other], other))
+
+    def with_ranks(group: list[str]) -> list[ComparedNeighbor]:
+        return [ComparedNeighbor(other, (own.get(other), others.get(other))) for other in group[:n]]
+
+    return Groups(with_ranks(first), with_ranks(shared), with_ranks(second))

@@ -14,6 +14,7 @@ from dt.models.thesaurus import Thesaurus
 from dt.store import tables
 from parsers_adapters.base.arrays import Ints
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.base.indexing import from_dictionary
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Coded, strings
 
@@ -52,8 +53,7 @@ def map_blocks(model: Thesaurus, sources: Collection[str], function: Callable[[B
 
 
 def _coded(column: Any) -> Coded:
-    column = column.combine_chunks()
-    return Coded(column.indices.to_numpy(), column.dictionary.cast(tables.TEXT))
+    return from_dictionary(column.combine_chunks())
 
 
 def counts_of(

@@ -1,4 +1,4 @@
-"""Reading a file of patterns. docs/labels.md describes it for users.
+"""Reading a file of patterns.
 
 # Settings come first. All are optional.
 common: the of and to in      words that show a text to be in this language
@@ -24,7 +24,8 @@ import pyarrow as pa
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import Location, PathLike
 from parsers_adapters.base.strings import matches, strings
-from parsers_adapters.terms import composed, lower_case
+from parsers_adapters.corpus.tables import read_lines
+from parsers_adapters.terms import lower_case
 
 EDGE = ""  # the word that stands between two sentences
 WORD_LISTS = ("common", "stop", "articles", "conjunctions", "vague")
@@ -91,35 +92,24 @@ class Patterns:
 def read_patterns(path: PathLike) -> Patterns:
     """Raises DtError, with the line and what is wrong with it."""
     file = Location.of(path)
+    if file.is_file() and file.info().size > LARGEST_FILE:
+        raise DtError(f"{file} is over {LARGEST_FILE >> 20} MB, which is too large for a file of patterns.")
     group, patterns = "", []
     settings: dict[str, Any] = {}
-    for number, line in enumerate(_lines(file), 1):
+    for number, written in read_lines(path).numbered:
+        line = written.strip()
         try:
             if heading := re.fullmatch(r"\[\s*([^][]+?)\s*\]", line):
                 group = heading[1].lower()
             elif setting := re.fullmatch(r"(\w\w+)(?::|\s*[:=](?!.*\b[XY]\b))\s*(.*)", line):
                 _add_setting(settings, setting[1].lower(), setting[2])
-            elif line and not line.startswith("#"):
+            elif not line.startswith("#"):
                 patterns.append(_pattern(group, line))
         except DtError as error:
             raise DtError(f"{file}, line {number}: {error}") from None
     if not patterns:
         raise DtError(f"{file} holds no patterns. Write one on each line, such as: X such as Y")
     return Patterns(file.base.partition(".")[0], tuple(patterns), **settings)
-
-
-def _lines(file: Location) -> list[str]:
-    try:
-        with file.stream() as stream:
-            data = bytes(stream.read(LARGEST_FILE + 1))
-        if len(data) > LARGEST_FILE:
-            raise DtError(f"{file} is over {LARGEST_FILE >> 20} MB, which is too large for a file of patterns.")
-        text = data.decode("utf-8-sig")
-    except OSError as error:
-        raise DtError(f"Cannot read {file}: {error}") from None
-    except UnicodeDecodeError:
-        raise DtError(f"{file} is not valid UTF-8. Save it as UTF-8.") from None
-    return [line.strip() for line in composed(text).splitlines()]
 
 
 def _add_setting(settings: dict[str, Any], name: str, value: str) -> None:

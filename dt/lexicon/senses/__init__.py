@@ -9,10 +9,10 @@ from dt.lexicon.senses.answers import Evidence, Sense
 from dt.lexicon.senses.disambiguation import Choice, disambiguate
 from dt.lexicon.senses.finding import senses, senses_of
 from dt.lexicon.senses.graph import Graph
+from dt.lexicon.senses.settings import SenseSettings, settings_for
 from dt.lexicon.senses.storing import add_senses, prepare_senses, store_senses
-from dt.lexicon.senses.table import SenseSettings
 
 __all__ = [
     "Choice", "Evidence", "Graph", "Sense", "SenseSettings", "add_senses", "disambiguate", "prepare_senses",
-    "senses", "senses_of", "store_senses",
+    "senses", "senses_of", "settings_for", "store_senses",
 ]  # fmt: skip

@@ -49,7 +49,8 @@ def disambiguate(
     from dt.lexicon.senses.terming import Termer  # a look-up need not wait for the tokenizer
 
     waiting, thesaurus = iter(list_of_strings("sentences", sentences)), as_thesaurus(model)
-    (term, numbers, centers), vectors = centers_of(thesaurus, word), context_vectors(thesaurus)
+    term, numbers, centers = centers_of(thesaurus, word)
+    vectors = context_vectors(thesaurus)
     termer = Termer.of(thesaurus, term, vectors.vocabulary.words, lang, pipeline)
     words = [word_of(known, thesaurus.tagging) for known in vectors.vocabulary.words.to_pylist()]
     choices = []
@@ -66,7 +67,8 @@ def disambiguate(
 
 def margins_for(model: Thesaurus, word: str, sense: int) -> Callable[[Passage, Ints], Floats]:
     """A function that says by how much each of the word's tokens is nearer to this sense than to all its others."""
-    (_, numbers, centers), vectors = centers_of(model, word), context_vectors(model)
+    _, numbers, centers = centers_of(model, word)
+    vectors = context_vectors(model)
     if sense not in numbers:
         raise DtError(f"{word!r} has no sense {sense}. Choose from {', '.join(map(str, numbers))}.")
 

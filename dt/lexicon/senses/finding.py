@@ -12,7 +12,8 @@ from dt.lexicon.senses.answers import Sense, described, plain_senses
 from dt.lexicon.senses.graph import Graph
 from dt.lexicon.senses.inducing import Inducer
 from dt.lexicon.senses.labelling import add_labels, labeller_for
-from dt.lexicon.senses.table import Induced, SenseOptions, SenseSettings, read_induced, settings_for
+from dt.lexicon.senses.settings import SenseOptions, SenseSettings, settings_for
+from dt.lexicon.senses.table import Induced, read_induced
 from dt.lexicon.senses.uses import Uses
 from dt.lexicon.senses.vectors import TABLE, ContextVectors, from_bytes
 from dt.lexicon.senses.whispers import cluster

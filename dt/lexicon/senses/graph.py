@@ -38,7 +38,7 @@ class Graph:
         own = model.similar(term, neighbors)
         lists = model.similar_many([neighbor.term for neighbor in own], links) | {term: own}
         rows = [(source, neighbor.term) for source, listed in lists.items() for neighbor in listed]
-        return cls._of([pa.table({name: [row[i] for row in rows] for i, name in enumerate(COLUMNS)})])
+        return cls._of([pa.table({"term": [row[0] for row in rows], "neighbor": [row[1] for row in rows]})])
 
     @classmethod
     def _of(cls, parts: Iterable[Any]) -> Self:

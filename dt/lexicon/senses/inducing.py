@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from dt.lexicon.senses.clustering import cluster_uses, limits_for, sharpen
-from dt.lexicon.senses.table import CONTEXTS, MEMBERS, Induced, SenseSettings
+from dt.lexicon.senses.settings import SenseSettings
+from dt.lexicon.senses.table import CONTEXTS, MEMBERS, Induced
 from dt.lexicon.senses.uses import LEAST_USES, Uses
 from dt.lexicon.senses.vectors import LENGTH, NOTHING, REACH, ContextVectors
 from parsers_adapters.base.arrays import Floats, Ints, owners, positions

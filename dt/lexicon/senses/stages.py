@@ -16,7 +16,8 @@ from dt.lexicon.labels import Labeller, open_labeller
 from dt.lexicon.senses.finding import context_vectors, inducer_for
 from dt.lexicon.senses.inducing import NEIGHBORS, Inducer
 from dt.lexicon.senses.labelling import add_labels
-from dt.lexicon.senses.table import SenseSettings, write_induced
+from dt.lexicon.senses.settings import SenseSettings
+from dt.lexicon.senses.table import write_induced
 from dt.lexicon.senses.uses import LEAST_USES, Uses, sampled_sentences, uses_at
 from dt.lexicon.senses.vectors import REACH
 from dt.lexicon.text import TextPart, open_text

@@ -13,8 +13,8 @@ from dt.lexicon.labels import store_hypernyms
 from dt.lexicon.labels.table import TABLE as HYPERNYMS
 from dt.lexicon.senses.finding import from_text
 from dt.lexicon.senses.graph import Graph
+from dt.lexicon.senses.settings import SenseOptions, SenseSettings, settings_for
 from dt.lexicon.senses.stages import induce_all
-from dt.lexicon.senses.table import SenseOptions, SenseSettings, settings_for
 from dt.lexicon.senses.vectors import TABLE as VECTORS
 from dt.lexicon.senses.whispers import cluster
 from dt.models import ModelSource, as_thesaurus

@@ -44,7 +44,8 @@ class Termer:
         """No `known` phrase may swallow the term: in `bass guitar`, the word is still there."""
         word = word_of(term, model.tagging)
         phrases = (word_of(phrase, model.tagging) for phrase in known.filter(matches(known, r"\S \S")).to_pylist())
-        lists = [word] * (" " in word), [phrase for phrase in phrases if f" {word} " not in f" {phrase} "]
+        others = [phrase for phrase in phrases if f" {word} " not in f" {phrase} "]
+        lists = [[word], others] if " " in word else [others]
         joiners = [Phrases.of(listed, model.settings["tokenizer"]) for listed in lists if listed]
         return cls(model, term, joiners, _annotator(model, lang, pipeline))
 
@@ -82,7 +83,8 @@ class Termer:
 
 def _annotator(model: Thesaurus, lang: str | None, pipeline: PathLike | None) -> "Annotator | None":
     settings, given = model.settings, lang is not None or pipeline is not None
-    needs = ("tags",) * settings["pos"] + ("lemmas",) * (settings["term"] == "lemma")
+    is_needed = {"tags": settings["pos"], "lemmas": settings["term"] == "lemma"}
+    needs = tuple(name for name in is_needed if is_needed[name])
     if not needs:
         if given:
             raise DtError(f"{model.folder} has neither tags nor lemmas, so --lang and --pipeline do not apply.")

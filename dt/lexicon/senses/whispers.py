@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from dt.lexicon.senses.graph import Graph
-from dt.lexicon.senses.table import SenseRows, SenseSettings
+from dt.lexicon.senses.settings import SenseSettings
+from dt.lexicon.senses.table import SenseRows
 from parsers_adapters.base.arrays import Bools, Floats, Ints, group, offsets_of, owners, positions
 from parsers_adapters.base.indexing import ranges
 from parsers_adapters.base.kernels import kernel

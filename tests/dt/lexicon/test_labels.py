@@ -1,5 +1,6 @@
 import math
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -51,7 +52,7 @@ def names(model, term, members=()):
 
 @pytest.fixture(scope="module")
 def english(tmp_path_factory):
-    return stored(build(tmp_path_factory.mktemp("english"), ENGLISH))
+    return build(tmp_path_factory.mktemp("english"), ENGLISH)
 
 
 def test_the_table_counts_matches_by_base_form(english):
@@ -91,26 +92,34 @@ def test_thin_evidence_and_the_word_itself_give_no_label(english):
 
 
 def test_labels_are_the_same_from_the_index_from_the_whole_table_and_without_text(tmp_path, monkeypatch):
-    def answers(model):
-        labeller = open_labeller(model)
+    def answers(model, patterns=None):
+        labeller = open_labeller(model, patterns)
         return [labeller.labels(term, ["flutes", "oboe", "drum"], 3) for term in ("horn", "bassoon", "Apple")]
 
     model = build(tmp_path, ENGLISH)
-    searched = answers(model)
+    searched = answers(model, Path(sources.__file__).with_name("en.txt"))
     assert all(searched)
-    assert answers(stored(model)) == searched
+    assert answers(model) == searched
     monkeypatch.setattr(sources, "SINGLE_READS", 0)
     assert answers(dt.drop_text(model.folder.path)) == searched
 
 
+def test_a_sense_gets_the_same_labels_in_any_batch(english, monkeypatch):
+    senses = [("oboe", ["flute"]), ("zither", []), ("Apple", ["pears", "apple"]), ("bassoon", ["violin", "flutes"])]
+    alone = [open_labeller(english).labels(term, members) for term, members in senses]
+    monkeypatch.setattr("dt.lexicon.labels.pooling.BATCH", 3)
+    assert open_labeller(english).label_all(senses, 3) == alone
+    assert list(map(bool, alone)) == [True, False, True, True]
+
+
 def test_german(tmp_path):
-    model = stored(build(tmp_path, GERMAN))
+    model = build(tmp_path, GERMAN)
     assert (names(model, "Oboe", ["Flöten"]), names(model, "Rom", ["Paris"])) == (["Instrument"], ["Stadt"])
 
 
 def test_phrases_and_lower_case(tmp_path):
     (tmp_path / "phrases").write_text("wind instruments\nother instruments\nsuch as\n")
-    model = stored(build(tmp_path, ENGLISH, phrases=tmp_path / "phrases", term="lower"))
+    model = build(tmp_path, ENGLISH, phrases=tmp_path / "phrases", term="lower")
     assert set(names(model, "oboe", ["horn", "flute"])) == {"instrument", "wind instruments"}
     assert names(model, "drum", ["violin"]) == ["instrument"]
 
@@ -124,13 +133,12 @@ def test_tags_keep_labels_to_nouns(tmp_path):
         lines.append("")
     model = build(tmp_path, "\n".join(lines) + "\n", "corpus.conllu", pos=True)
     assert names(model, "oboe#NN", ["horns#NNS"]) == ["instrument"]
-    assert names(model := stored(model), "oboe#NN", ["horns#NNS"]) == ["instrument"]
     assert names(model, "drum#NN") == names(model, "oboe#VB", ["horns#NNS"]) == []
 
 
 def test_another_language_needs_only_a_file(tmp_path):
     model = build(tmp_path, "Come frutas rojas como fresas y cerezas .\nUna fruta , unas fresas y cerezas .\n")
-    assert names(model, "fresas") == names(stored(model), "fresas") == []
+    assert names(model, "fresas") == []
     (tmp_path / "es.txt").write_text(
         "stop: come como\nconjunctions: y\nwidth: 2\nhead: first\nendings: s>\nX como Y..."
     )
@@ -138,12 +146,12 @@ def test_another_language_needs_only_a_file(tmp_path):
 
 
 def test_engines_and_parts_agree(sample, tmp_path, engine, monkeypatch):
-    monkeypatch.setattr(text_storing, "FILE_TOKENS", 30_000)
-    model = dt.build(sample, tmp_path / "model", keep_text=True)
-    whole = rows(stored(model))
-    monkeypatch.setattr(storing, "PART_SENTENCES", 4000)
+    monkeypatch.setattr(text_storing, "FILE_TOKENS", 10_000)
+    model = build(tmp_path, "".join(sample.read_text("utf-8").splitlines(True)[:2500]), neighbors=1)
+    whole = rows(model)
+    monkeypatch.setattr(storing, "PART_SENTENCES", 1000)
     monkeypatch.setattr(storing, "TASK_FILES", 1)
     parted = stored(model, **engine)
     assert len(parted.table("hypernyms").files) == 3
-    assert len(whole) > 300
+    assert len(whole) > 100
     assert rows(parted) == whole

@@ -133,7 +133,7 @@ def test_a_file_from_another_editor_reads_the_same(tmp_path):
         ("head: left", "first or last"),
         ("noun: (", "regular expression"),
         ("stop: the", "holds no patterns"),
-        ("X wie Y".encode("utf-16"), "Save it as UTF-8"),
+        ("X wie Y".encode("utf-16"), "Save the file as UTF-8"),
     ],
 )
 def test_mistakes_are_named(tmp_path, content, message):

@@ -25,7 +25,7 @@ ANIMALS, DEVICES = ["cat", "rat", "dog", "hamster"], ["keyboard", "screen", "pri
 @pytest.fixture(scope="module")
 def built(sample, tmp_path_factory):
     folder = tmp_path_factory.mktemp("senses")
-    (folder / "text").write_text("".join(sample.read_text("utf-8").splitlines(True)[:3000]), "utf-8")
+    (folder / "text").write_text("".join(sample.read_text("utf-8").splitlines(True)[:1500]), "utf-8")
     dt.build(folder / "text", folder / "model", partitions=3)
     return folder / "model"
 
@@ -146,6 +146,8 @@ def test_spark_submit(java, mouse):
             "local[2]",
             "--conf",
             "spark.ui.enabled=false",
+            "--driver-java-options",
+            "-XX:TieredStopAtLevel=1",  # a short run never repays the full JIT
             job.__file__,
             mouse.folder.path,
         ],

@@ -18,13 +18,16 @@ from tests import naive
 ODD = [
     "Größe  und\u00a0Café, (très) «fine» file… 😀 done.",
     "A Cafe\u0301 has a sil\u00adbe in New  York; the FILE is open.",
+    "Write the file to disk.",
+    "Close the file now, and give the file-like object a file to read.",
+    "A file to read is not the file's name.",
     "Hr. Müller's file\tis here. " + "The long file goes on and on, as you see. " * 12 + "It ends.",
 ]
 
 
 @pytest.fixture(scope="module")
 def lines(sample):
-    return sample.read_text("utf-8").splitlines()[:2000] + ODD
+    return sample.read_text("utf-8").splitlines()[:800] + ODD
 
 
 def write(path, lines):
@@ -35,7 +38,7 @@ def write(path, lines):
 @pytest.fixture(scope="module", autouse=True)
 def small_files():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(storing, "FILE_TOKENS", 9000)
+        patch.setattr(storing, "FILE_TOKENS", 4000)
         patch.setattr(storing, "INDEX_GROUP_ROWS", 300)
         yield
 
@@ -43,7 +46,7 @@ def small_files():
 @pytest.fixture(scope="module")
 def model(lines, tmp_path_factory):
     folder = tmp_path_factory.mktemp("text")
-    files = [write(folder / "a.txt", lines[:1000]), write(folder / "b.txt", lines[1000:])]
+    files = [write(folder / "a.txt", lines[:400]), write(folder / "b.txt", lines[400:])]
     return dt.build(files, folder / "m", keep_text=True)
 
 
@@ -93,7 +96,7 @@ def test_examples_are_as_written(word, written, model, lines):
     assert {example.text[example.start : example.end] for example in found} == written
     assert len({example.text for example in found}) == len(found)
     for example in found:
-        own = lines[:1000] if example.input.endswith("a.txt") else lines[1000:]
+        own = lines[:400] if example.input.endswith("a.txt") else lines[400:]
         assert any(example.text in line for line in own)
 
 
@@ -155,7 +158,7 @@ def test_text_is_kept_only_if_asked_and_can_be_dropped(model, lines, tmp_path):
 
 
 def test_a_merge_reranks_from_stored_text_as_one_build_would(lines, engine, tmp_path):
-    files = [write(tmp_path / "a.txt", lines[:1200]), write(tmp_path / "b.txt", lines[1200:])]
+    files = [write(tmp_path / "a.txt", lines[:500]), write(tmp_path / "b.txt", lines[500:])]
     whole = dt.build(files, tmp_path / "whole", keep_text=True, rerank=True)
     old = dt.build(files[0], tmp_path / "old", keep_text=True, rerank=True)
     merged = dt.merge(
@@ -169,7 +172,9 @@ def test_one_text_under_two_sources_is_stored_once(lines, tmp_path):
     corpus = write(tmp_path / "c.txt", lines)
     halves = [dt.build(corpus, tmp_path / name, keep_text=True, features=name) for name in ("bigram", "trigram")]
     whole = dt.build(corpus, tmp_path / "whole", keep_text=True)
-    assert table(dt.merge(halves, tmp_path / "merged"), "sentences") == table(whole, "sentences")
+    merged = dt.merge(halves, tmp_path / "merged")
+    for name in ("sentences", "hypernyms", "context_vectors"):  # the last two hold shares of the tokens
+        assert table(merged, name) == table(whole, name)
 
 
 def test_a_merge_loses_text_only_if_told_to(model, tmp_path):

@@ -36,7 +36,7 @@ def standardised(model):
 def test_methods_combine_the_members_that_cover_a_pair(method, combine):
     smoothed, members = Smoothed.of([NARROW, WIDE], method), [standardised(NARROW), standardised(WIDE)]
     for pair in members[1]:
-        expected = combine([each[pair] for each in members if pair in each])
+        expected = combine([scores[pair] for scores in members if pair in scores])
         assert smoothed.similarity(*pair) == pytest.approx(expected, abs=1e-5)
     assert smoothed.similarity("w0", "unknown") is None
 

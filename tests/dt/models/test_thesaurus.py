@@ -16,7 +16,7 @@ from tests import naive
 
 @pytest.fixture(scope="module", params=["count", "log"])
 def model(request, sample, tmp_path_factory):
-    lines = [*sample.read_text("utf-8").splitlines()[:2500], "zyx qwv", "zyx vwq", "the café is", "the café was"]
+    lines = [*sample.read_text("utf-8").splitlines()[:1200], "zyx qwv", "zyx vwq", "the café is", "the café was"]
     return dt.build(pa.table({"text": lines}), tmp_path_factory.mktemp("m") / "m", scoring=request.param, partitions=3)
 
 
@@ -38,7 +38,7 @@ def test_every_term_is_found_with_its_stored_rows(model):
 
 def test_explanations_add_up_to_the_score(model):
     for neighbor, score in model.similar("function", 5):
-        assert sum(each.weight for each in model.explain("function", neighbor)) == score
+        assert sum(context.weight for context in model.explain("function", neighbor)) == score
         assert model.similarity("function", neighbor) == score
     assert model.similarity("function", "zyx") is None
 
@@ -72,7 +72,7 @@ def test_neighbors_can_be_restricted_to_a_list(model):
 
 def test_neighbors_can_be_restricted_to_a_part_of_speech(shared, tmp_path):
     model = dt.build(shared / "data/treebanks/en_ewt-ud-dev.conllu.gz", tmp_path / "m", pos=True, term="lower")
-    adjectives = [each for each in model.similar("place#NOUN", 200) if each.term.endswith("#ADJ")]
+    adjectives = [neighbor for neighbor in model.similar("place#NOUN", 200) if neighbor.term.endswith("#ADJ")]
     assert model.similar("Place#NOUN", 3, pos="adj") == adjectives[:3] != []
     assert model.similar("place") == model.similar("place#NOUN")
 
@@ -90,7 +90,7 @@ def test_the_commands_print_what_python_returns(model, tmp_path):
         word: listed(word) for word in ("file", "function")
     }
     assert [row["feature"] for row in run("explain", "file", "string")] == [
-        each.feature for each in model.explain("file", "string")
+        context.feature for context in model.explain("file", "string")
     ]
     assert run("contexts", "file", "-n", "1") == [model.contexts("file")[0]._asdict()]
     assert run("info")["rows"] == {name: len(rows) for name, rows in naive.stored(model.folder.path).items()}
