@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -17,7 +19,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-import pyarrow.parquet as pq
 import pyspark
 import pytest
 import yaml
@@ -36,8 +37,17 @@ def python_with_libraries(folder):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return str(server.getsockname()[1])
+    """One below those that the system hands out, since another process could get such a one before our server does."""
+    while True:
+        port = random.SystemRandom().randrange(20_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return str(port)
+
+
+def environment_without_project():
+    """Ours, less the settings by which a process could find this checkout or our Python."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PYSPARK", "PYTHONPATH"))}
+    return inherited | {"SPARK_LOCAL_IP": "127.0.0.1"}
 
 
 def end(process):
@@ -106,12 +116,11 @@ class Cluster:
 @contextmanager
 def standalone(folder):
     python = python_with_libraries(folder / "env")
-    assert subprocess.run([python, "-c", "import dt"], cwd=folder, capture_output=True).returncode
-    environment = os.environ | SERVICES["master"]["environment"]
-    environment |= {"SPARK_HOME": str(SPARK_HOME), "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1"}
+    environment = environment_without_project() | SERVICES["master"]["environment"]
+    assert subprocess.run([python, "-c", "import dt"], env=environment, cwd=folder, capture_output=True).returncode
+    environment |= {"SPARK_HOME": str(SPARK_HOME), "SPARK_LOCAL_HOSTNAME": "127.0.0.1"}
     environment |= {"PYSPARK_PYTHON": str(python), "PYSPARK_DRIVER_PYTHON": sys.executable}
     environment |= {"SPARK_LOCAL_DIRS": str(folder / "shuffle"), "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}
-    environment.pop("PYTHONPATH", None)
     cluster = Cluster(folder, environment, free_port(), free_port(), [])
     started = []
     try:
@@ -132,14 +141,15 @@ def standalone(folder):
 def connect_server(folder):
     """The address of a Spark Connect server on loopback. Like the cluster's workers, it lacks this project."""
     port = free_port()
-    environment = os.environ | {"SPARK_HOME": str(SPARK_HOME), "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment = environment_without_project() | {"SPARK_HOME": str(SPARK_HOME)}
     environment |= {"PYSPARK_PYTHON": str(python_with_libraries(folder / "env"))}
-    environment.pop("PYTHONPATH", None)
+    shutil.copy(ROOT / "tests/spark_daemon.py", next(folder.glob("env/lib/python*/site-packages")))
     settings = {
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": port,
         "spark.driver.host": "127.0.0.1",
         "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+        "spark.python.daemon.module": "spark_daemon",
         "spark.ui.enabled": "false",
     }
     command = [SPARK_HOME / "bin/spark-submit", "--master", "local[2]"]
@@ -159,14 +169,6 @@ def connect_server(folder):
 def is_listening(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", int(port))) == 0
-
-
-def tables_of(model):
-    """The rows of every table of a model, in an order that does not depend on its parts."""
-    tables = {}
-    for file in sorted(Path(model).glob("*/*.parquet")):
-        tables.setdefault(file.parent.name, []).extend(map(repr, pq.read_table(file).to_pylist()))
-    return {name: sorted(rows) for name, rows in tables.items()}
 
 
 def interrupted(engine, folder):

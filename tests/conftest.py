@@ -5,9 +5,15 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("tests.naive", "tests.cluster")
+pytest.register_assert_rewrite("tests.naive", "tests.cluster", "tests.tables")
+pytest_plugins = ["tests.scheduling"]
 
 ROOT = Path(__file__).parent.parent
+
+# For the hundreds of short processes that the tests start.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # short runs never repay the full JIT
 
 
 @pytest.hookimpl(wrapper=True)
@@ -26,10 +32,12 @@ def _no_skips_in_ci(report):
     return report
 
 
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if {"spark", "java"} & set(item.fixturenames):
-            item.add_marker(pytest.mark.spark)
+def pytest_itemcollected(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    if "spark" in item.fixturenames or parameters.get("engine") == "spark":
+        item.add_marker(pytest.mark.spark(session=True))
+    elif "java" in item.fixturenames:
+        item.add_marker(pytest.mark.spark)
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +67,9 @@ def spark(java):
         .config("spark.ui.enabled", "false")  # opens a port and slows the start
         .config("spark.ui.showConsoleProgress", "false")
         .config("spark.sql.shuffle.partitions", "1")  # the tables are tiny
-        .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1")  # short runs never repay the full JIT
+        .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        .config("spark.executorEnv.PYTHONPATH", str(ROOT))
+        .config("spark.python.daemon.module", "tests.spark_daemon")
         .getOrCreate()
     )
     session.sparkContext.setLogLevel("OFF")  # several tests make tasks fail
@@ -71,11 +81,6 @@ def spark(java):
 def engine(request):
     """The keywords that make `build` or `merge` run on each engine."""
     return {"spark": request.getfixturevalue("spark")} if request.param == "spark" else {}
-
-
-def pytest_itemcollected(item):
-    if getattr(item, "callspec", None) and item.callspec.params.get("engine") == "spark":
-        item.add_marker(pytest.mark.spark)
 
 
 @pytest.fixture(scope="session")

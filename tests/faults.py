@@ -1,22 +1,36 @@
 """Killing a command at a chosen moment."""
 
+import multiprocessing
+import os
+import re
 import signal
-import subprocess
 import sys
 
-# Runs `dt`, and has it killed when it first moves a file to a matching path. Every file is written that way.
-KILLED = """
-import os, re, sys
-from parsers_adapters.base.storage import Location
 from jobs.cli import main
-pattern, move = sys.argv.pop(1), Location.move
-Location.move = lambda self, to: os.kill(os.getpid(), 9) if re.search(pattern, to.path) else move(self, to)
-main()
-"""
+from parsers_adapters.base.storage import Location
+from tests.spark_daemon import LIBRARIES
+
+# Importing takes longer than a tiny build, so one process does it, and each command is a fork of that one.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(LIBRARIES)
 
 
 def kill_at(pattern, *arguments):
-    assert (
-        subprocess.run([sys.executable, "-c", KILLED, pattern, *arguments], capture_output=True).returncode
-        == -signal.SIGKILL
-    )
+    """Runs `dt`, and has it killed when it first moves a file to a matching path. Every file is written that way."""
+    process = PROCESSES.Process(target=_run_until, args=(pattern, list(map(str, arguments))))
+    process.start()
+    process.join()
+    assert process.exitcode == -signal.SIGKILL
+
+
+def _run_until(pattern, arguments):
+    move = Location.move
+
+    def move_or_die(self, to):
+        if re.search(pattern, to.path):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return move(self, to)
+
+    Location.move = move_or_die
+    sys.argv = ["dt", *arguments]
+    main()

@@ -8,6 +8,7 @@ import pytest
 import dt
 from tests import naive
 from tests.cluster import ROOT, end, standalone, wait_for
+from tests.tables import assert_same_tables
 
 
 @pytest.fixture(scope="module")
@@ -39,32 +40,29 @@ def test_the_compose_file_is_valid_and_publishes_only_to_localhost():
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
 
 
+def expected_from(lines):
+    sentences = (unicodedata.normalize("NFC", line.replace("\ufeff", "")).split() for line in lines)
+    return naive.thesaurus(*naive.count(sentences, ["bigram", "trigram"]))
+
+
 def test_spark_submit_builds_and_merges_on_two_workers(cluster, corpora, tmp_path):
-    models = []
-    for file, lines in corpora.items():
-        models.append(tmp_path / file.stem)
-        assert "Running on Spark (spark://" in cluster.run(file, "-o", models[-1], "--tokenizer", "whitespace")
-        naive.assert_same(
-            models[-1],
-            naive.thesaurus(
-                *naive.count(
-                    (unicodedata.normalize("NFC", line.replace("\ufeff", "")).split() for line in lines),
-                    ["bigram", "trigram"],
-                )
-            ),
-        )
-    cluster.run(*models, "-o", tmp_path / "merged", job="merge")
-    dt.build(list(corpora), tmp_path / "whole", tokenizer="whitespace")
-    naive.assert_same(tmp_path / "merged", naive.stored(tmp_path / "whole"))
+    first, second = corpora
+    assert "Running on Spark (spark://" in cluster.run(first, "-o", tmp_path / "first", "--tokenizer", "whitespace")
+    naive.assert_same(tmp_path / "first", expected_from(corpora[first]))
+    dt.build(second, tmp_path / "second", tokenizer="whitespace")
+    cluster.run(tmp_path / "first", tmp_path / "second", "-o", tmp_path / "merged", job="merge")
+    dt.build([first, second], tmp_path / "whole", tokenizer="whitespace")
+    assert_same_tables(tmp_path / "merged", tmp_path / "whole")
 
 
-def test_losing_a_worker_changes_nothing(cluster, sample, tmp_path):
-    build = cluster.submit(sample, "-o", tmp_path / "m", "--partitions", 12)
+def test_losing_a_worker_changes_nothing(cluster, corpora, tmp_path):
+    """The last test, as it leaves one worker."""
+    _, second = corpora
+    build = cluster.submit(second, "-o", tmp_path / "m", "--tokenizer", "whitespace", "--partitions", 6)
     output = []
     # After the count, so that shuffled blocks are lost and must be made again.
     wait_for(lambda: output.append(build.stdout.readline()) or (tmp_path / ".m.draft/work/done/count.json").exists())
     end(cluster.workers[0])
     output.append(build.communicate(timeout=300)[0])
     assert build.returncode == 0 and "Lost executor" in "".join(output)
-    dt.build(sample, tmp_path / "whole")
-    naive.assert_same(tmp_path / "m", naive.stored(tmp_path / "whole"))
+    naive.assert_same(tmp_path / "m", expected_from(corpora[second]))

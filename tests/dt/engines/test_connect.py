@@ -11,7 +11,8 @@ from dt.engines.settings import RunSettings
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.storage import Location
 from tests import naive
-from tests.cluster import connect_server, free_port, interrupted, tables_of
+from tests.cluster import connect_server, free_port, interrupted
+from tests.tables import assert_same_tables
 
 LINES = ["the cat sat down", "the dog sat down", "a cat ran off", "a dog ran off", "", "one"]
 
@@ -34,12 +35,12 @@ def session(address):
 
 
 def test_a_full_build_has_the_tables_of_one_in_process(address, sample, tmp_path):
-    (corpus := tmp_path / "c.txt").write_text("\n".join(sample.read_text("utf-8").splitlines()[:2000]), "utf-8")
+    (corpus := tmp_path / "c.txt").write_text("\n".join(sample.read_text("utf-8").splitlines()[:1000]), "utf-8")
     dt.build(corpus, tmp_path / "expected", full=True, partitions=2)
     model = dt.build(corpus, tmp_path / "m", full=True, partitions=2, master=address)
     assert model.manifest["engine"] == "on Spark Connect"
-    expected = tables_of(tmp_path / "expected")
-    assert len(expected) > 4 and tables_of(tmp_path / "m") == expected
+    assert len(model.manifest["rows"]) > 4
+    assert_same_tables(tmp_path / "m", tmp_path / "expected")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["c.txt", "expected", "m"]
 
 

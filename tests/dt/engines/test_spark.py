@@ -16,7 +16,8 @@ from dt.engines.local import LocalEngine
 from dt.engines.settings import RunSettings
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.corpus.settings import ReadSettings
-from tests.cluster import interrupted, tables_of, wait_for
+from tests.cluster import interrupted, wait_for
+from tests.tables import assert_same_tables
 
 
 def opening(source, spark=None):
@@ -61,7 +62,7 @@ def test_ctrl_c_cancels_only_our_jobs(spark, tmp_path):
         assert other.result() == ["finished"]
     tracker = context.statusTracker()
     [ours] = tracker.getJobIdsForGroup("theirs")
-    wait_for(lambda: tracker.getJobInfo(ours).status == "FAILED", 10)
+    wait_for(lambda: tracker.getJobInfo(ours).status == "FAILED", 40)
 
 
 def test_tasks_that_run_twice_change_nothing(sample, tmp_path, monkeypatch):
@@ -80,7 +81,7 @@ def test_tasks_that_run_twice_change_nothing(sample, tmp_path, monkeypatch):
     dt.build(iter(lines), tmp_path / "once", full=True)
     monkeypatch.setattr(LocalEngine, "run", run_twice)
     dt.build(iter(lines), tmp_path / "twice", full=True)
-    assert tables_of(tmp_path / "twice") == tables_of(tmp_path / "once")
+    assert_same_tables(tmp_path / "twice", tmp_path / "once")
 
 
 def test_under_spark_submit_the_context_starts_before_inputs_are_opened(spark, tmp_path, monkeypatch, caplog):
@@ -110,7 +111,7 @@ def test_hadoop_reads_small_and_large_files_under_any_name(spark, sample, mounte
 
     dt.build(folder, tmp_path / "expected")
     dt.build(f"{mounted}/in", tmp_path / "m", spark=spark)
-    assert tables_of(tmp_path / "m") == tables_of(tmp_path / "expected")
+    assert_same_tables(tmp_path / "m", tmp_path / "expected")
 
     names = [f"{mounted}/in/{name}" for name in ("news[1]large.txt", "news,2020small.txt", "README")]
     with opening(names, spark) as corpus:

@@ -92,7 +92,7 @@ def library_server(library):
         yield address
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium")
