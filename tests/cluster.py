@@ -97,9 +97,10 @@ class Cluster:
             *conf,
         ]
         options = [word for setting in settings for word in ("--conf", setting)]
+        environment = self.environment | {"PYTHONPATH": str(ROOT)}  # reaches the driver only
         return subprocess.Popen(
             [program, *options, *rest, *map(str, arguments)],
-            env=self.environment, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+            env=environment, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
         )  # fmt: skip
 
     def run(self, *arguments, **options):
@@ -150,6 +151,7 @@ def connect_server(folder):
         "spark.driver.host": "127.0.0.1",
         "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
         "spark.python.daemon.module": "spark_daemon",
+        "spark.sql.shuffle.partitions": "2",
         "spark.ui.enabled": "false",
     }
     command = [SPARK_HOME / "bin/spark-submit", "--master", "local[2]"]

@@ -11,32 +11,22 @@ MOST_WORKERS = 4  # more would only wait for the Spark group
 
 # These start first, so that no worker is left alone with a long group at the end.
 LONGEST = [
-    "spark",
+    "tests/test_docs.py",  # its demo compiles most kernels, which Spark's workers would each compile for themselves
     "tests/test_cluster.py",
-    "tests/test_docs.py",
+    "spark",
     "tests/test_installed.py",
     "tests/dt/engines/test_connect.py",
     "tests/jobs/explorer",
 ]
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_cmdline_main(config):
-    """Folders run side by side. Single files do not, and `-n` overrides both."""
-    if config.pluginmanager.hasplugin("xdist") and not hasattr(config, "workerinput"):
-        option = config.option
-        if option.numprocesses is None and not option.usepdb and cores() > 1 and _names_a_folder(config):
-            option.numprocesses = min(cores(), MOST_WORKERS)
-        if option.numprocesses and option.dist == "no":
-            option.dist, option.loadscopereorder = "loadgroup", False
-    return (yield)
+def pytest_xdist_auto_num_workers(config):
+    """Folders run side by side. Single files start sooner without workers."""
+    has_folder = any(Path(config.invocation_params.dir, argument).is_dir() for argument in config.args)
+    return min(cores(), MOST_WORKERS) if has_folder and cores() > 1 else 0
 
 
-def _names_a_folder(config):
-    return any(Path(config.invocation_params.dir, argument).is_dir() for argument in config.args)
-
-
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     if hasattr(config, "workerinput"):
         for item in items:

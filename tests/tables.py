@@ -16,11 +16,12 @@ def tables_of(model):
     return tables
 
 
-def assert_same_tables(model, expected):
+def assert_same_tables(model, expected, names=None):
+    """All tables, or the named ones. In Arrow, which is many times quicker than `naive.assert_same`."""
     ours, theirs = tables_of(model), tables_of(expected)
     assert ours and ours.keys() == theirs.keys()
-    for name, table in ours.items():
-        if not table.equals(theirs[name]):  # rows are slow, but may tie in the order above, and name what differs
-            rows, wanted = (sorted(map(repr, side.to_pylist())) for side in (table, theirs[name]))
+    for name in names or ours:
+        if not ours[name].equals(theirs[name]):  # rows are slow, but may tie in the order above, and name what differs
+            rows, wanted = (sorted(map(repr, side.to_pylist())) for side in (ours[name], theirs[name]))
             wrong = next(((got, want) for got, want in zip(rows, wanted, strict=False) if got != want), None)
             assert (name, wrong, len(rows)) == (name, None, len(wanted))

@@ -7,7 +7,7 @@ import pytest
 
 import dt
 from tests import naive
-from tests.cluster import ROOT, end, standalone, wait_for
+from tests.cluster import ROOT, end, standalone
 from tests.tables import assert_same_tables
 
 
@@ -59,10 +59,13 @@ def test_losing_a_worker_changes_nothing(cluster, corpora, tmp_path):
     """The last test, as it leaves one worker."""
     _, second = corpora
     build = cluster.submit(second, "-o", tmp_path / "m", "--tokenizer", "whitespace", "--partitions", 6)
-    output = []
+    output, counted = [], tmp_path / ".m.draft/work/done/count.json"
     # After the count, so that shuffled blocks are lost and must be made again.
-    wait_for(lambda: output.append(build.stdout.readline()) or (tmp_path / ".m.draft/work/done/count.json").exists())
+    for line in build.stdout:
+        output.append(line)
+        if counted.exists():
+            break
     end(cluster.workers[0])
     output.append(build.communicate(timeout=300)[0])
-    assert build.returncode == 0 and "Lost executor" in "".join(output)
+    assert build.returncode == 0 and "Lost executor" in "".join(output), "".join(output)[-4000:]
     naive.assert_same(tmp_path / "m", expected_from(corpora[second]))

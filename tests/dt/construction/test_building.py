@@ -9,6 +9,7 @@ import pytest
 import dt
 from dt import DtError
 from tests import naive
+from tests.tables import assert_same_tables
 
 AWKWARD = [
     "@",
@@ -76,20 +77,25 @@ def test_random_corpora_and_settings_on_spark(seed, tmp_path, spark):
 
 
 @pytest.fixture(scope="module")
-def prose(sample):
+def prose(sample, tmp_path_factory):
+    """A model that the next test checks, so that others need only equal it."""
+    return dt.build(sample, tmp_path_factory.mktemp("prose") / "m", tokenizer="whitespace").folder.path
+
+
+def test_real_text_with_the_defaults(sample, prose):
     lines = unicodedata.normalize("NFC", sample.read_text(encoding="utf-8")).splitlines()
-    return naive.thesaurus(*naive.count([line.split() for line in lines], ["bigram", "trigram"]))
+    naive.assert_same(prose, naive.thesaurus(*naive.count([line.split() for line in lines], ["bigram", "trigram"])))
 
 
-def test_real_text_with_the_defaults(sample, prose, engine, tmp_path):
-    dt.build(sample, tmp_path / "m", tokenizer="whitespace", **engine)
-    naive.assert_same(tmp_path / "m", prose)
+def test_real_text_with_the_defaults_on_spark(sample, prose, spark, tmp_path):
+    dt.build(sample, tmp_path / "m", tokenizer="whitespace", spark=spark)
+    assert_same_tables(tmp_path / "m", prose)
 
 
 def test_an_index_in_blocks_gives_the_same_result(sample, prose, engine, tmp_path):
     model = dt.build(sample, tmp_path / "m", tokenizer="whitespace", partitions=7, task_memory=2, **engine)
     assert model.manifest["index_blocks"] > 2
-    naive.assert_same(tmp_path / "m", prose)
+    assert_same_tables(tmp_path / "m", prose)
 
 
 def test_a_real_treebank(shared, engine, tmp_path):
@@ -206,4 +212,4 @@ def test_one_archive_is_shared_out_among_tasks(sample, prose, engine, tmp_path, 
         file.write(sample.read_bytes())
     monkeypatch.setattr("parsers_adapters.corpus.pieces.PIECE_BYTES", 50_000)
     dt.build(tmp_path / "c.txt.zst", tmp_path / "m", tokenizer="whitespace", **engine)
-    naive.assert_same(tmp_path / "m", prose)
+    assert_same_tables(tmp_path / "m", prose)

@@ -3,6 +3,7 @@ import pytest
 import dt
 from dt import DtError
 from tests import naive
+from tests.tables import assert_same_tables
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +96,7 @@ def test_models_that_found_different_phrases_merge_to_one_build(sample, engine, 
     whole = dt.build(files, tmp_path / "whole", keep_text=True, find_phrases=True, neighbors=20)
     assert old.settings["found_phrases"] != whole.settings["found_phrases"]
     merged = dt.merge([old, new], tmp_path / "old", overwrite=True, **engine)
-    naive.assert_same(tmp_path / "old", naive.stored(tmp_path / "whole"))
+    assert_same_tables(tmp_path / "old", tmp_path / "whole", naive.COLUMNS)
     assert dt.examples(merged, "file") == dt.examples(whole, "file")
     with pytest.raises(DtError, match=r"different phrases.*holds no text"):
         dt.merge([merged, dt.drop_text(tmp_path / "new")], tmp_path / "m", keep_text=False, allow_repeats=True)

@@ -11,8 +11,8 @@ import pytest
 import dt
 from dt import DtError
 from dt.construction.stages.overlap import Overlap
-from tests import naive
 from tests.faults import kill_at
+from tests.tables import assert_same_tables
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +112,7 @@ def test_models_in_the_corpus_folder_are_not_read(corpus, here):
     shutil.copy("a.txt", "corpus")
     for output in ("corpus/first", "corpus/second", "corpus/first"):
         dt.build(corpus, output, overwrite=True)
-        naive.assert_same(here / output, naive.stored(here / "m"))
+        assert_same_tables(output, "m")
 
 
 @pytest.mark.parametrize("switched", [False, True])
@@ -150,4 +150,4 @@ def test_ctrl_c_keeps_finished_steps(here, monkeypatch, caplog):
     with caplog.at_level("INFO", "dt"):
         dt.build("a.txt", "again")
     assert "prune is already done" in caplog.text
-    naive.assert_same(here / "again", naive.stored(here / "m"))
+    assert_same_tables("again", "m")

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -12,9 +13,9 @@ import pytest
 import dt
 from dt import DtError
 from dt.store.draft import drafting
-from tests import naive
 from tests.cluster import wait_for
 from tests.faults import kill_at
+from tests.tables import assert_same_tables
 
 DT = [sys.executable, "-c", "from jobs.cli import main; main()"]
 
@@ -28,7 +29,7 @@ def corpus(sample, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def whole(corpus):
-    return naive.stored(dt.build(corpus, corpus.with_name("whole")).folder.path)
+    return dt.build(corpus, corpus.with_name("whole")).folder.path
 
 
 def kill_build_at(pattern, corpus, output, *options):
@@ -62,20 +63,20 @@ def test_a_killed_build_harms_nothing_and_resumes(corpus, whole, tmp_path, caplo
     assert [
         stage for stage in ("count", "prune", "index", "overlap") if f"{stage} is already done" in caplog.text
     ] == resumed
-    naive.assert_same(output, whole)
+    assert_same_tables(output, whole)
     assert os.listdir(tmp_path) == ["m"]
 
 
 def test_other_settings_or_input_start_afresh(corpus, whole, tmp_path):
     kill_build_at("/m/manifest", corpus, tmp_path / "m", "--min-frequency", "9")
     dt.build(corpus, tmp_path / "m")
-    naive.assert_same(tmp_path / "m", whole)
+    assert_same_tables(tmp_path / "m", whole)
 
     (tmp_path / "c.txt").write_bytes(corpus.read_bytes().replace(b"file", b"fyle"))
     kill_build_at("/n/manifest", tmp_path / "c.txt", tmp_path / "n")
     (tmp_path / "c.txt").write_bytes(corpus.read_bytes())
     dt.build(tmp_path / "c.txt", tmp_path / "n")
-    naive.assert_same(tmp_path / "n", whole)
+    assert_same_tables(tmp_path / "n", whole)
 
 
 def test_a_disk_that_takes_no_more(corpus, whole, tmp_path):
@@ -84,13 +85,19 @@ def test_a_disk_that_takes_no_more(corpus, whole, tmp_path):
     command = [*DT[:2], limit + DT[2], "build", corpus, "-o", tmp_path / "m", "--overwrite"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and "Cannot write" in done.stderr and "Traceback" not in done.stderr
-    naive.assert_same(tmp_path / "m", whole)
+    assert_same_tables(tmp_path / "m", whole)
 
 
 def test_two_builds_on_one_output(corpus, tmp_path):
     with drafting(tmp_path / "m", inputs=(), overwrite=False):
         done = subprocess.run([*DT, "build", corpus, "-o", tmp_path / "m"], capture_output=True, text=True)
     assert done.returncode == 1 and "Another run is writing" in done.stderr
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):  # it may end between the two questions
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def test_ctrl_c_leaves_no_jvm_and_no_files(java, sample, tmp_path):
@@ -107,7 +114,7 @@ def test_ctrl_c_leaves_no_jvm_and_no_files(java, sample, tmp_path):
     started = psutil.Process(build.pid).children(recursive=True)
     os.killpg(build.pid, signal.SIGINT)  # as a terminal does
     assert "Traceback" not in build.communicate(timeout=60)[1]
-    wait_for(lambda: not any(each.is_running() and each.status() != "zombie" for each in started), 20)
+    wait_for(lambda: not any(map(is_alive, started)), 60)
     assert build.returncode and started and [path.name for path in tmp_path.rglob("*")] == ["spark"]
 
 

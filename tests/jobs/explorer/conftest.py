@@ -94,18 +94,37 @@ def library_server(library):
 
 @pytest.fixture(scope="session")
 def browser():
-    if not (chromium := shutil.which("chromium")):
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):  # the first is lighter
         pytest.skip("needs Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS.split())
 
 
 @contextmanager
-def watched_page(browser, address):
+def window_on(browser, address):
+    """A window takes a second to open, so tests share one. The page keeps nothing outside its own tab."""
+    with browser.new_context(base_url=address, permissions=["clipboard-read", "clipboard-write"]) as context:
+        context.new_page()  # keeps it open
+        yield context
+
+
+@pytest.fixture(scope="session")
+def library_window(browser, library_server):
+    with window_on(browser, library_server) as window:
+        yield window
+
+
+@pytest.fixture(scope="session")
+def small_window(browser, server):
+    with window_on(browser, server) as window:
+        yield window
+
+
+@contextmanager
+def watched_page(window, address):
     """Any test fails on a script error, a dialog, or a request to another server."""
-    faults, permissions = [], ["clipboard-read", "clipboard-write"]
-    with browser.new_context(base_url=address, permissions=permissions) as context:
-        page = context.new_page()
+    faults = []
+    with window.new_page() as page:
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
@@ -115,12 +134,12 @@ def watched_page(browser, address):
 
 
 @pytest.fixture
-def page(browser, library_server):
-    with watched_page(browser, library_server) as page:
+def page(library_window, library_server):
+    with watched_page(library_window, library_server) as page:
         yield page
 
 
 @pytest.fixture
-def small_page(browser, server):
-    with watched_page(browser, server) as page:
+def small_page(small_window, server):
+    with watched_page(small_window, server) as page:
         yield page
