@@ -151,7 +151,6 @@ def connect_server(folder):
         "spark.driver.host": "127.0.0.1",
         "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
         "spark.python.daemon.module": "spark_daemon",
-        "spark.sql.shuffle.partitions": "2",
         "spark.ui.enabled": "false",
     }
     command = [SPARK_HOME / "bin/spark-submit", "--master", "local[2]"]

@@ -129,7 +129,7 @@ def test_the_server_listens_on_loopback_and_names_a_taken_port(server, models):
 
 def test_the_manual_lists_every_route(models, tmp_path):
     app = create_app({"small": open_model(models[0])}, review=tmp_path / "review.csv")
-    manual = (Path(__file__).parents[3] / "docs/explorer.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/explorer.md").read_text("utf-8")
     routes = {rule.rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/api/")}
     assert set(re.findall(r"(?m)^\| `(/api/\w+)", manual)) == routes
 
