@@ -1,19 +1,18 @@
-"""How the build on Spark grows from 1M real to 10M synthetic sentences, and 1M on executors with little memory.
+"""Large builds on local Spark, from copies of 1M real sentences that bench/synthetic.py varies.
 
-usage: python bench/scale.py CORPUS_FOLDER WORK_FOLDER [likeness] [growth] [capped]
+usage: python bench/scale.py CORPUS_FOLDER WORK_FOLDER MILLIONS [--beside OTHER_DT] [-- OPTION...]
 
-likeness  1M synthetic sentences, derived from 100K real ones, beside 1M real ones
-growth    1M real sentences beside 10M synthetic ones
-capped    1M on a standalone cluster with 1 GB executors and limited Python workers, compared with a build in process
+Options after `--` go to `dt build`. With --beside, another version's `dt` builds the same model, and the tables
+are compared.
 """
 
+import argparse
 import json
-import os
 import shutil
 import sys
 import tempfile
-import time
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from threading import Event, Thread
@@ -23,98 +22,82 @@ from measure import DT, measure, tokenized
 
 from dt import Thesaurus
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-from tests.cluster import standalone
 
-corpus, work = map(Path, sys.argv[1:3])
-wanted = sys.argv[3:] or ["likeness", "growth", "capped"]
-tokens = tokenized(corpus, work, 1_000_000)
-OPTIONS = ["--tokenizer", "whitespace", "--overwrite"]
-
-
-def size(folder: Path) -> int:
-    total = 0
-    for root, _, names in os.walk(folder):
-        for name in names:
-            total += os.path.getsize(path) if os.path.exists(path := os.path.join(root, name)) else 0
-    return total
+def sizes(folder: Path) -> dict[Path, int]:
+    found = {}
+    with suppress(OSError):  # the build removes files as it goes
+        for file in folder.rglob("*"):
+            found[file] = file.stat().st_size
+    return found
 
 
-def task_seconds(log: Path) -> dict[int, list[float]]:
-    """By stage, from Spark's event log."""
-    stages = defaultdict(list)
+def task_seconds(log: Path) -> dict[str, list[float]]:
+    """By stage, from Spark's event log. Stages that only fetch reports have one task, and are left out."""
+    labels, stages = {}, defaultdict(list)
     for event in map(json.loads, log.read_text().splitlines()):
-        if event["Event"] == "SparkListenerTaskEnd":
-            stages[event["Stage ID"]].append(event["Task Metrics"]["Executor Run Time"] / 1000)
-    return stages
+        if event["Event"] == "SparkListenerStageSubmitted":
+            stage = event["Stage Info"]["Stage ID"]
+            labels[stage] = f"{stage} {event['Properties'].get('spark.job.description')}"
+        elif event["Event"] == "SparkListenerTaskEnd":
+            stages[labels[event["Stage ID"]]].append(event["Task Metrics"]["Executor Run Time"] / 1000)
+    return {label: seconds for label, seconds in stages.items() if max(seconds) > 0.2}
 
 
-def build(source: Path, model: Path) -> dict[str, float]:
-    shuffled, done = [0], Event()
-    with tempfile.TemporaryDirectory(dir=work) as scratch:
+def build(dt: Path, source: Path, model: Path, options: list[str]) -> None:
+    """The shuffle is all that passes between stages: Spark's own files, and the blocks in the draft."""
+    shuffled: dict[Path, int] = {}
+    disk, done, draft = [0], Event(), model.with_name(f".{model.name}.draft")
+    with tempfile.TemporaryDirectory(dir=model.parent) as scratch, tempfile.TemporaryDirectory() as logs:
 
         def watch() -> None:
             while not done.wait(2):
-                shuffled.append(size(Path(scratch)))
+                files = sizes(draft) | sizes(Path(scratch))
+                disk.append(sum(files.values()))
+                shuffled.update({f: size for f, size in files.items() if f.suffix == ".data" or "blocks" in f.parts})
 
         Thread(target=watch, daemon=True).start()
-        log = {"enabled": "true", "dir": Path(scratch).resolve(), "compress": "false", "rolling.enabled": "false"}
+        log = {"enabled": "true", "dir": logs, "compress": "false", "rolling.enabled": "false"}
         conf = " ".join(f"--conf spark.eventLog.{key}={value}" for key, value in log.items())
         environment = {"SPARK_LOCAL_DIRS": scratch, "PYSPARK_SUBMIT_ARGS": f"{conf} pyspark-shell"}
-        cost = measure(DT, "build", source, "-o", model, *OPTIONS, "--master", "local[*]", **environment)
+        options = ["--tokenizer", "whitespace", "--overwrite", "--master", "local[*]", *options]
+        cost = measure(dt, "build", source, "-o", model, *options, **environment)
         done.set()
-        tasks = task_seconds(next(Path(scratch).glob("local-*")))
+        Event().wait(2)  # the JVM closes its log
+        tasks = task_seconds(next(Path(logs).glob("local-*")))
+
     manifest = Thesaurus.open(model).manifest
-    overlaps = f"select sum(n * n) from (select count(*) n from '{model}/features/*.parquet' group by source, feature)"
-    return {
-        "seconds": cost.seconds,
-        "memory GB": cost.gigabytes,
-        "shuffle GB": max(shuffled) / 1e9,
-        "model GB": size(model) / 1e9,
-        "tokens": sum(input["tokens"] for input in manifest["inputs"]),
-        **manifest["rows"],
-        "overlaps": duckdb.sql(overlaps).fetchall()[0][0],
-        **{f"{stage} s": seconds for stage, seconds in manifest["seconds"].items()},
-        "index blocks": manifest["index_blocks"],
-        "parts": len(list(model.glob("counts/*"))),
-        "longest task s": max(map(max, tasks.values())),
-        "worst skew": max(max(each) / median(each) for each in tasks.values() if len(each) > 4),  # longest over median
-    }
+    tokens, shuffle = sum(input["tokens"] for input in manifest["inputs"]), sum(shuffled.values())
+    print(f"{dt}: {cost}, {tokens:,} tokens, {len(list(model.glob('counts/*')))} parts")
+    print(f"  shuffle {shuffle / 1e9:.1f} GB, or {shuffle / tokens:.1f} bytes a token")
+    print(f"  disk at its peak {max(disk) / 1e9:.1f} GB, model {sum(sizes(model).values()) / 1e9:.1f} GB")
+    print(f"  rows {manifest['rows']}\n  seconds {manifest['seconds']}, {manifest['index_blocks']} index blocks")
+    for label, seconds in tasks.items():
+        middle, longest = median(seconds), max(seconds)
+        skew = longest / max(middle, 0.001)
+        print(f"  {label:16} {len(seconds):4} tasks, median {middle:5.2f} s, longest {longest:5.2f} s, {skew:.1f} x")
 
 
-def tenfold(source: Path) -> Path:
-    folder = work / f"synthetic-{source.stem}"
-    if not (folder / "synthetic-9.txt").exists():
-        print(measure(sys.executable, Path(__file__).with_name("synthetic.py"), source, folder, 10).output)
-    return folder
+def checksum(model: Path, table: str) -> object:
+    return duckdb.sql(f"select count(*), sum(hash(row)) from '{model}/{table}/*.parquet' row").fetchone()
 
 
-if {"likeness", "growth"} & set(wanted):
-    real = build(tokens, work / "1m")
-for part, sentences in (("likeness", 100_000), ("growth", 1_000_000)):
-    if part in wanted:
-        synthetic = build(tenfold(tokenized(corpus, work, sentences)), work / "synthetic-model")
-        print(f"{part:14} {'1M real':>18} {f'{sentences // 100_000}M synthetic':>18}")
-        for name, value in real.items():
-            print(f"{name:14} {value:18,.1f} {synthetic[name]:18,.1f} {synthetic[name] / value:6.1f} x", flush=True)
-        shutil.rmtree(work / "synthetic-model")
+parser = argparse.ArgumentParser(usage=__doc__)
+parser.add_argument("corpus", type=Path)
+parser.add_argument("work", type=Path)
+parser.add_argument("millions", type=int)
+parser.add_argument("--beside", type=Path)
+parser.add_argument("options", nargs="*")
+given = parser.parse_intermixed_args()
 
-if "capped" in wanted:
-    measure(DT, "build", tokens, "-o", work / "1m", *OPTIONS)
-    with tempfile.TemporaryDirectory(dir=work) as scratch, standalone(Path(scratch).resolve()) as cluster:
-        start, capped = time.perf_counter(), (work / "capped").resolve()
-        cluster.run(
-            tokens.resolve(), "-o", capped, *OPTIONS, "--task-memory", 200, conf=["spark.executor.pyspark.memory=1500m"]
-        )
-        print(
-            f"capped: {time.perf_counter() - start:.0f} s in",
-            json.dumps(Thesaurus.open(capped).manifest["index_blocks"]),
-            "blocks",
-        )
+work = given.work.resolve()
+source, model, other = work / f"synthetic-{given.millions}M", work / "large", work / "beside"
+if not source.exists():
+    tokens, script = tokenized(given.corpus, work, 1_000_000), Path(__file__).with_name("synthetic.py")
+    print(measure(sys.executable, script, tokens, work / "unfinished", given.millions).output)
+    (work / "unfinished").rename(source)
+build(DT, source, model, given.options)
+if given.beside:
+    build(given.beside, source, other, given.options)
     for table in ("terms", "counts", "features", "neighbors"):
-        a, b = (f"(from '{model}/{table}/*.parquet')" for model in (work / "1m", capped))
-        print(
-            table,
-            "rows that differ:",
-            duckdb.sql(f"select count(*) from (({a} except all {b}) union all ({b} except all {a}))").fetchall()[0][0],
-        )
+        print(table, "equal" if checksum(model, table) == checksum(other, table) else "DIFFER")
+    shutil.rmtree(other)

@@ -7,6 +7,7 @@ new pairs, and some rare words to new ones, as many as Heaps' law predicts. It i
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from parsers_adapters.corpus.pieces import read_sentences
 from parsers_adapters.corpus.settings import ReadSettings
 
 FUNCTION_WORDS = 100  # these stay
+FILES_PER_COPY = 8
 SWAPPED = 0.4  # then ten copies of 100K sentences have about as many distinct pairs as 1M real ones
 
 source, folder, copies = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
@@ -45,5 +47,8 @@ for copy in range(copies):
     space, newline, nothing = strings([" ", "\n", ""])
     lines = pc.binary_join(pa.LargeListArray.from_arrays(offsets, vocabulary.take(codes)), space)
     data, ends = buffers(pc.binary_join_element_wise(lines, nothing, newline))
-    (folder / f"synthetic-{copy}.txt").write_bytes(data[: ends[-1]])
+    cuts = ends[np.linspace(0, len(lines), FILES_PER_COPY + 1).astype(int)]
+    for number, (start, end) in enumerate(pairwise(cuts)):
+        with pa.output_stream(folder / f"synthetic-{copy:03}-{number}.txt.zst", "zstd") as file:
+            file.write(data[start:end])
 print(f"{copies * (len(offsets) - 1):,} synthetic sentences; the vocabulary grows with the power {heaps:.2f}")

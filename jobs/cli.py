@@ -7,6 +7,7 @@ import click
 
 from dt import __version__
 from jobs.common import run
+from parsers_adapters.base import process
 
 # Each command's module in this package (or its subcommands), and its line in the help.
 COMMANDS: dict[str, tuple[Any, str]] = {
@@ -76,4 +77,5 @@ command = click.version_option(__version__)(
 
 
 def main() -> None:
+    process.is_command = True
     run(command)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from dt.construction.keeping import Keeper
-from dt.construction.layout import Layout, count_folder
+from dt.construction.layout import Layout, counted_folder, settle_input
 from dt.construction.settings import CountSettings
 from dt.construction.stages.count import Annotate, Count, source_names
 from dt.construction.stages.fingerprint import MODULUS
@@ -71,8 +71,7 @@ def choose_features(inputs: list[Input], settings: CountSettings, holings: Colle
 
 def layout_for(corpus: Corpus, settings: CountSettings, pairs_per_token: float, asked: int | None) -> Layout:
     parses = any(feature in PARSERS for feature in settings.features)
-    readers = corpus.held.count if corpus.held else 0
-    return Layout.choose(corpus.tokens * pairs_per_token, corpus.engine, asked, parses=parses, readers=readers)
+    return Layout.choose(corpus.tokens * pairs_per_token, corpus.engine, asked, parses=parses)
 
 
 def count_corpus(
@@ -88,12 +87,14 @@ def count_corpus(
     holings: Mapping[str, Holing] | None = None,
 ) -> SentCounts:
     """Run the sources over the corpus."""
-    if routes.gathering and corpus.inputs[0].kind != "pairs":
-        routes = replace(routes, common=_common_words(corpus, settings, draft))
     batch = min(TASK_TOKENS, engine.task_memory // BATCH_BYTES_PER_TOKEN)
     annotator = _annotator(corpus, settings, draft)
+    tasks, dealing = corpus.dealt(count_parts(corpus.tokens, batch, MIN_TASK_TOKENS, engine))
+    if routes.gathering:
+        settle_input(draft, dealing)
+        if corpus.inputs[0].kind != "pairs":
+            routes = replace(routes, common=_common_words(corpus, settings, draft))
     counter = stage(settings, annotator, routes, int(1.25 * batch), phrases, keeper, holings or {})
-    tasks = corpus.tasks(parts=count_parts(corpus.tokens, batch, MIN_TASK_TOKENS, engine))
     counted, reports = engine.run("count", counter, tasks, routes.all)
 
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -125,7 +126,7 @@ def _common_words(corpus: Corpus, settings: CountSettings, draft: Draft) -> Stri
                 break
         return list(Tally.sum(tallies).largest(COMMON_WORDS).terms.to_pylist())
 
-    return strings(once(count_folder(draft) / "common.json", find))
+    return strings(once(counted_folder(draft) / "common.json", find))
 
 
 def _record(input: Input, settings: CountSettings, totals: Counter[str]) -> InputRecord:

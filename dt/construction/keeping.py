@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from dt.construction.layout import count_folder
+from dt.construction.layout import counted_folder
 from dt.lexicon.text.storing import RowFile
 from dt.lexicon.text.tokens import TokenFile, Tokens
 from dt.store.batches import save_batch
@@ -41,7 +41,7 @@ class Keeper:
 
     @property
     def _folder(self) -> Location:
-        return count_folder(self.draft) / "text"
+        return counted_folder(self.draft) / "text"
 
 
 def sentence_starts(lines: Sentences) -> Ints:

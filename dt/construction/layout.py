@@ -1,5 +1,6 @@
 """How a build's work is split into parts, and when a stopped run's split is taken over."""
 
+import json
 from dataclasses import astuple, dataclass
 
 from dt.engines import Engine, count_parts
@@ -29,14 +30,11 @@ class Layout:
     is_large: bool  # then the tasks save their work, and the hottest terms and features are split over them
     cores: int
     task_memory: int
-    readers: int = 0  # parts that the input comes in, where Spark reads it
 
     @classmethod
-    def choose(
-        cls, rows: float, engine: Engine, asked: int | None = None, *, parses: bool = False, readers: int = 0
-    ) -> "Layout":
+    def choose(cls, rows: float, engine: Engine, asked: int | None = None, *, parses: bool = False) -> "Layout":
         is_large = rows > (LARGE_PARSED_ROWS if parses else LARGE_ROWS)
-        return cls(choose_parts(rows, engine, asked), is_large, engine.cores, engine.task_memory, readers)
+        return cls(choose_parts(rows, engine, asked), is_large, engine.cores, engine.task_memory)
 
     @property
     def gathering(self) -> int:
@@ -44,7 +42,7 @@ class Layout:
         return max(self.parts // PARTS_PER_GATHERING, self.cores) if self.is_large else 0
 
     def saving_engine(self, job: Job) -> SavingEngine:
-        blocks = count_folder(job.draft) / "blocks"
+        blocks = counted_folder(job.draft) / "blocks"
         return SavingEngine(job.engine, blocks, _task_marks(job.draft), cores=self.cores, task_memory=self.task_memory)
 
 
@@ -58,22 +56,35 @@ def choose_parts(rows: float, engine: Engine, asked: int | None = None) -> int:
     return count_parts(rows, most, MIN_PART_ROWS, engine)
 
 
-def count_folder(draft: Draft) -> Location:
-    """All that the count keeps besides its tables. It goes when the count starts afresh."""
-    return draft.work / "count"
+def counted_folder(draft: Draft) -> Location:
+    """What the count's tasks keep besides its tables. It goes when the count starts afresh."""
+    return draft.work / "counted"
 
 
 def settle_layout(draft: Draft, wanted: Layout) -> Layout:
     """That of a stopped run, if its work can be used. It may have stopped because its tasks were too large."""
-    file = count_folder(draft) / "layout.json"
+    file = draft.work / "layout.json"
     if file.is_file() and not draft.is_done("count"):
-        earlier = Layout(*once(file, tuple))
+        earlier = Layout(*json.loads(file.read()))
         too_large = max(wanted.parts / earlier.parts, earlier.task_memory / wanted.task_memory) > MUCH_SMALLER
-        if too_large or not earlier.is_large or earlier.readers != wanted.readers:
-            _task_marks(draft).remove()
-            draft.remove_tables()
-            count_folder(draft).remove()
+        if too_large or not earlier.is_large:
+            _forget_count(draft, file)
     return Layout(*once(file, lambda: astuple(wanted)))
+
+
+def settle_input(draft: Draft, dealing: str) -> None:
+    """Keep a stopped run's finished tasks only if each gets the same input now. Spark may have read it otherwise."""
+    file = draft.work / "dealing.json"
+    if once(file, lambda: dealing) != dealing:
+        _forget_count(draft, file)
+        once(file, lambda: dealing)
+
+
+def _forget_count(draft: Draft, outdated: Location) -> None:
+    _task_marks(draft).remove()
+    draft.remove_tables()
+    counted_folder(draft).remove()
+    outdated.remove()  # last, so that a run that is killed here is followed by one that forgets
 
 
 def _task_marks(draft: Draft) -> Location:

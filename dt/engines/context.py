@@ -6,7 +6,7 @@ import signal
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyspark
@@ -16,6 +16,7 @@ from pyspark.sql import SparkSession
 
 from dt.engines.remote import APP_NAME
 from dt.engines.resources import cores
+from parsers_adapters.base import process
 from parsers_adapters.base.errors import DtError
 
 WORKER_ENVIRONMENT = {
@@ -26,7 +27,7 @@ WORKER_ENVIRONMENT = {
 }
 LONGEST_SOCKET_FOLDER = 60  # Spark's limit
 
-_started: set[SparkContext] = set()
+_started: dict[SparkContext, tempfile.TemporaryDirectory[str]] = {}  # each with the folder of its sockets
 
 
 def is_ours(context: SparkContext) -> bool:
@@ -56,19 +57,24 @@ def spark_context(master: str | None, memory: int, session: SparkSession | None)
         yield running
         return
 
-    with ExitStack() as stack:
-        conf = SparkConf().set("spark.speculation", "false")  # a task's twin could still write once the job is over
-        if "PYSPARK_GATEWAY_PORT" not in os.environ:
-            _configure(conf, master or f"local[{cores()}]", memory)
-            sockets = stack.enter_context(tempfile.TemporaryDirectory(prefix="dt-", ignore_cleanup_errors=True))
-            _speed_up_workers(conf, sockets)
-        elif master:
-            conf.setMaster(master)
-        context = _start(conf)
-        _started.add(context)
-        stack.callback(_started.remove, context)
-        stack.callback(context.stop)
+    conf = SparkConf().set("spark.speculation", "false")  # a task's twin could still write once the job is over
+    sockets = tempfile.TemporaryDirectory(prefix="dt-", ignore_cleanup_errors=True)
+    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if not submitted:
+        _configure(conf, master or f"local[{cores()}]", memory)
+        _speed_up_workers(conf, sockets.name)
+    elif master:
+        conf.setMaster(master)
+    context = _start(conf)
+    _started[context] = sockets
+    ends_with_us = False
+    try:
         yield context
+        ends_with_us = process.is_command and is_local(context) and not submitted  # `stop` would sleep for a second
+    finally:
+        if not ends_with_us:
+            context.stop()
+            _started.pop(context).cleanup()
 
 
 def _start(conf: SparkConf) -> SparkContext:

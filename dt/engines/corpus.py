@@ -7,14 +7,26 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import pyarrow as pa
 
-from dt.engines import Engine, Parts, Sent, Session, count_parts, is_submitted, start_engine, wants_connect, wants_spark
+from dt.engines import (
+    Engine,
+    Parts,
+    Report,
+    Sent,
+    Session,
+    count_parts,
+    is_submitted,
+    start_engine,
+    wants_connect,
+    wants_spark,
+)
 from dt.engines.settings import RunSettings
 from dt.store.manifest import MANIFEST, is_model
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.base.marks import digest
 from parsers_adapters.base.storage import URI, Location, PathLike, Paths
 from parsers_adapters.corpus.finding import NoSuchFile
 from parsers_adapters.corpus.inputs import Input, by_reading, check_options, describe_table, find_inputs
@@ -70,16 +82,19 @@ class Corpus:
 
     def tasks(self, task_tokens: int = TASK_TOKENS, parts: int | None = None) -> Parts[Piece]:
         """The pieces, in so many parts or in parts of about so many tokens."""
-        engine = self.engine
-        parts = parts or count_parts(self.tokens, task_tokens, MIN_TASK_TOKENS, engine)
-        sizes = [_tokens(piece.input, piece.size) for piece in self.pieces]
-        if self.held is None and not any(
-            piece.is_stream and size > 1.2 * self.tokens / parts for piece, size in zip(self.pieces, sizes, strict=True)
-        ):
-            return engine.distribute(_balanced(self.pieces, sizes, parts))
+        return self.dealt(parts or count_parts(self.tokens, task_tokens, MIN_TASK_TOKENS, self.engine))[0]
+
+    def dealt(self, parts: int) -> tuple[Parts[Piece], str]:
+        """The pieces in at most so many parts, and a digest of which part has which."""
+        engine, sizes = self.engine, [_tokens(piece.input, piece.size) for piece in self.pieces]
+        streams = [size for piece, size in zip(self.pieces, sizes, strict=True) if piece.is_stream]
+        groups = _balanced(self.pieces, sizes, parts)
+        if self.held is None and max(streams, default=0) <= 1.2 * self.tokens / parts:
+            return engine.distribute(groups), digest([list(map(_name, group)) for group in groups])
         # An archive has one reader, and Spark's partitions may have any size. So their content is dealt out.
-        readers = self.held or engine.distribute(_balanced(self.pieces, sizes, parts))
-        return engine.run("unpack", partial(_deal, self.settings, parts), readers, parts)[0]
+        readers = self.held or engine.distribute(groups)
+        dealt, digests = engine.run("unpack", partial(_deal, self.settings, parts), readers, parts)
+        return dealt, digest(parts, digests)
 
 
 @contextmanager
@@ -190,7 +205,15 @@ def _balanced(pieces: Sequence[Piece], sizes: Sequence[float], parts: int) -> li
     return [group for group in groups if group]
 
 
-def _deal(settings: ReadSettings, parts: int, part: int, pieces: Iterator[Piece]) -> Sent[Piece, NoReturn]:
+def _deal(settings: ReadSettings, parts: int, part: int, pieces: Iterator[Piece]) -> Sent[Piece, str]:
     unpacked = (loaded for piece in pieces for loaded in (load(piece, settings) if piece.is_stream else [piece]))
+    names = []
     for number, piece in enumerate(unpacked, part):
+        names.append(_name(piece))
         yield number % parts, piece
+    yield Report(digest(names))
+
+
+def _name(piece: Piece) -> str:
+    """Tells the piece from any other of an unchanged corpus."""
+    return f"{piece.input.name} {piece.start} {piece.line} {piece.size} {list(map(_name, piece.members))}"

@@ -122,6 +122,16 @@ def test_a_build_that_now_asks_for_smaller_tasks_counts_afresh(corpus, tmp_path,
     naive.assert_same(tmp_path / "m", expected)
 
 
+def test_finished_tasks_are_not_trusted_if_the_input_is_dealt_out_otherwise(corpus, tmp_path, monkeypatch):
+    folder, expected = corpus
+    failing_at(monkeypatch, Count, 4)
+    with pytest.raises(KeyboardInterrupt):
+        dt.build(folder, tmp_path / "m", **OPTIONS)
+    monkeypatch.setattr("dt.engines.corpus._balanced", lambda pieces, *_: [[piece] for piece in reversed(pieces)])
+    dt.build(folder, tmp_path / "m", **OPTIONS)
+    naive.assert_same(tmp_path / "m", expected)
+
+
 def test_a_draft_cannot_hold_code(tmp_path):
     class Planted:
         def __init__(self, *call):
