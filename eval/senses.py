@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dt.lexicon.senses import disambiguate
+from dt.lexicon.frequencies import frequent_terms
+from dt.lexicon.senses import disambiguate, settings_for
 from dt.lexicon.senses.finding import centers_of, context_vectors, inducer_for
-from dt.lexicon.senses.table import settings_for
-from dt.lexicon.senses.uses import LEAST_USES, Uses, frequent_terms, sampled_sentences
+from dt.lexicon.senses.uses import LEAST_USES, Uses, sampled_sentences
 from dt.lexicon.senses.vectors import NOTHING
 from dt.lexicon.text import open_text
 from dt.models import ModelSource, as_thesaurus

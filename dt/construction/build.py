@@ -16,7 +16,7 @@ from dt.engines.corpus import Corpus, CorpusSource, open_corpus
 from dt.engines.job import start_corpus_job
 from dt.lexicon.senses import SenseSettings
 from dt.models.thesaurus import Thesaurus
-from dt.store.manifest import ModelSettings
+from dt.store.manifest import Manifest, ModelSettings
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.options import flag, list_of_strings, settings_from, values_of
 from parsers_adapters.base.storage import Location, PathLike
@@ -38,6 +38,7 @@ class Additions:
     holings: dict[str, Holing] = field(default_factory=dict)  # by source
     senses: SenseSettings | None = None
     patterns: str | None = None
+    origins: Manifest | None = None  # the inputs and dropped of the builds that stored the text that is counted anew
 
 
 def build(
@@ -89,7 +90,10 @@ def build_from(corpus: Corpus, output: PathLike | Location, settings: BuildSetti
         )
         layout = layout_for(corpus, settings, pairs_per_token(settings.features), settings.partitions)
         recipe = Recipe(counting, layout, settings, recorded, keeper, senses, additions.patterns)
-        publish_thesaurus(job, make_thesaurus(job, recipe))
+        manifest = make_thesaurus(job, recipe)
+        if origins := additions.origins:
+            manifest["inputs"], manifest["dropped"] = origins["inputs"], origins["dropped"] | manifest["dropped"]
+        publish_thesaurus(job, manifest)
     return Thesaurus.open(output)
 
 

@@ -22,7 +22,6 @@ from dt.lexicon.senses import SenseSettings
 from dt.lexicon.text import TextPart, has_text, open_text
 from dt.models import as_thesaurus
 from dt.models.thesaurus import Thesaurus
-from dt.store.draft import drafting
 from dt.store.manifest import Manifest, ModelSettings
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.options import flag, settings_from, values_of
@@ -122,8 +121,8 @@ def _recount(plan: MergePlan, spark: Session) -> Thesaurus:
     memory = stored_tokens(plan.models) * pairs_per_token(settings.features) * MEMORY_PER_PAIR
     with start_engine(settings, memory, spark) as engine:
         corpus = replace(StoredCorpus.of(plan.models, engine, settings), places=plan.others)
-        build_from(corpus, plan.output, settings, Additions(senses=plan.senses, patterns=plan.patterns))
-    return _with_origins(plan.output, _described(plan.models))
+        additions = Additions(senses=plan.senses, patterns=plan.patterns, origins=_described(plan.models))
+        return build_from(corpus, plan.output, settings, additions)
 
 
 def _described(models: Sequence[Thesaurus]) -> Manifest:
@@ -132,15 +131,6 @@ def _described(models: Sequence[Thesaurus]) -> Manifest:
         "inputs": [input for model in models for input in model.manifest["inputs"]],
         "dropped": dict(add_reports(unread(model.manifest) for model in models)),
     }
-
-
-def _with_origins(output: Location, described: Manifest) -> Thesaurus:
-    """A recount saw only stored sentences, so their files' formats and what was dropped come from the first builds."""
-    with drafting(output, inputs=(), overwrite=True) as draft:
-        manifest = Thesaurus.open(output).manifest
-        dropped = described["dropped"] | manifest["dropped"]
-        draft.publish(manifest | described | Manifest(dropped=dropped), keep=manifest["files"])
-    return Thesaurus.open(output)
 
 
 @dataclass(frozen=True)

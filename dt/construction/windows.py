@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from dt.construction.stages.matrix import places
 from dt.engines import Engine, Parts, Sent
 from dt.engines.routing import Tally, route
 from dt.lexicon.text.tokens import Tokens, TokenSource
 from dt.store.batches import load_batch, save_batch
 from parsers_adapters.base.arrays import Ints, group, offsets_of
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.kernels import kernel
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Coded, Strings

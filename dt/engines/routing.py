@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from parsers_adapters.base.arrays import Bytes, Ints, group, sums
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.kernels import kernel
-from parsers_adapters.base.strings import Coded, Strings, buffers, places
+from parsers_adapters.base.strings import Coded, Strings, buffers
 
 _CRC = np.array([zlib.crc32(bytes([byte]), 0xFFFFFFFF) ^ 0xFFFFFFFF for byte in range(256)], np.uint32)
 
@@ -68,7 +69,9 @@ class Splitter:
 
     def __init__(self, column: Coded, known: Strings | None = None) -> None:
         self._column, self._known = column, 0 if known is None else len(known)
-        self._codes = places(column.values, known) if self._known else np.full(len(column.values), -1, np.int32)
+        self._codes = np.full(len(column.values), -1, np.int32)
+        if self._known:
+            self._codes[:] = places(column.values, known)
 
     def take(self, rows: Ints) -> tuple[Coded, Ints]:
         """The rows, and the old code of each value."""

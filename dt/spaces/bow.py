@@ -11,7 +11,7 @@ from scipy import sparse
 
 from dt.construction import svd
 from dt.construction.stages.count import Batch
-from dt.construction.stages.matrix import places, precedence
+from dt.construction.stages.matrix import precedence
 from dt.construction.stages.significance import significance
 from dt.construction.windows import Occurrences, SendWindows, Windows, load_rows, save_rows
 from dt.engines import Report, Sent, Session
@@ -26,6 +26,7 @@ from dt.store.draft import Hopeless
 from dt.store.manifest import Manifest
 from parsers_adapters.base.arrays import Ints, owners
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.storage import Location, PathLike
 from parsers_adapters.base.strings import Coded, Strings, matches
 from parsers_adapters.corpus.inputs import Input

@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from dt.construction.counting import MEMORY_PER_PAIR, count_corpus, layout_for
 from dt.construction.keeping import Keeper
 from dt.construction.stages.count import Count
-from dt.construction.stages.matrix import places as places
 from dt.construction.stages.reload import stored_frequencies, stored_pairs
 from dt.construction.steps import store_counts
 from dt.engines import Engine, Session

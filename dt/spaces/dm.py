@@ -16,7 +16,7 @@ from dt.engines import Session
 from dt.engines.corpus import CorpusSource
 from dt.engines.routing import Tally
 from dt.models.space import Space
-from dt.spaces.counting import CountHalf, counting, places, slots, space_settings
+from dt.spaces.counting import CountHalf, counting, slots, space_settings
 from dt.spaces.links import find_links
 from dt.spaces.settings import DmOptions, DmSettings
 from dt.spaces.storing import publish
@@ -25,6 +25,7 @@ from dt.store.draft import Draft, Hopeless, drafting
 from dt.store.manifest import InputRecord, Manifest
 from parsers_adapters.base.arrays import Floats, Ints, sums
 from parsers_adapters.base.errors import DtError
+from parsers_adapters.base.indexing import places
 from parsers_adapters.base.options import checked
 from parsers_adapters.base.storage import PathLike, Paths, listed_paths
 from parsers_adapters.base.strings import Coded, Strings, matches

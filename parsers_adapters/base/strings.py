@@ -30,11 +30,6 @@ def matches(values: Strings, pattern: str) -> Bools:
     return np.asarray(pc.match_substring_regex(values, pattern), bool)
 
 
-def places(values: Strings, among: Strings) -> Ints:
-    """Where each value stands in the other array, or -1."""
-    return np.array(pc.index_in(values, among).fill_null(-1), np.int32)
-
-
 def having(column: "Coded", pattern: str) -> Bools:
     """Which rows contain the pattern."""
     return matches(column.values, pattern).take(column.codes)

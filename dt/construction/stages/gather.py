@@ -14,7 +14,7 @@ from dt.construction.stages.blocks import CountBlock, Margins, added_up, receive
 from dt.construction.stages.sending import Routes
 from dt.engines.base import Report, Sent
 from dt.engines.routing import Tally
-from parsers_adapters.base.strings import places
+from parsers_adapters.base.indexing import places
 
 HOT_TERMS = 16  # of each gathering part
 

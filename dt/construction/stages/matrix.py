@@ -13,7 +13,6 @@ from dt.store.draft import Draft
 from parsers_adapters.base.arrays import Ints, offsets_of, owners, run_starts, sort_rows
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Strings
-from parsers_adapters.base.strings import places as places
 
 
 @dataclass(frozen=True)

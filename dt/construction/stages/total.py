@@ -16,7 +16,8 @@ from dt.engines.routing import Splitter, Tally, route
 from dt.store import tables
 from dt.store.draft import Draft
 from parsers_adapters.base.arrays import Ints, group, offsets_of, sums
-from parsers_adapters.base.strings import Coded, places, strings
+from parsers_adapters.base.indexing import places
+from parsers_adapters.base.strings import Coded, strings
 from parsers_adapters.corpus.sentences import Pairs
 from parsers_adapters.sources import Contexts
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from dt.lexicon.senses.settings import settings_for as settings_for
 from dt.store import tables
 from parsers_adapters.base.arrays import Ints, offsets_of, positions
 from parsers_adapters.base.storage import Location

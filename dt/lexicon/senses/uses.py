@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from dt.lexicon.frequencies import frequent_terms as frequent_terms
 from dt.lexicon.senses.vectors import Vocabulary, windows_at
 from dt.lexicon.text import Passage, open_text
 from dt.models.thesaurus import Thesaurus
