@@ -8,12 +8,11 @@ from typing import NoReturn
 
 from dt.construction.counting import BUILT_IN
 from dt.engines import Engine, Parts, Sent
-from dt.engines.corpus import BYTES_PER_TOKEN, TASK_TOKENS, Corpus
+from dt.engines.corpus import BYTES_PER_TOKEN, Corpus
 from dt.lexicon.frequencies import token_count
 from dt.lexicon.text import TextPart, has_text, open_text
 from dt.lexicon.text.reading import deal
 from dt.lexicon.text.rows import line_starts
-from dt.lexicon.text.storing import FILE_TOKENS
 from dt.models.thesaurus import Thesaurus
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.corpus.inputs import Input
@@ -42,10 +41,10 @@ class StoredCorpus(Corpus):
             for piece in _pieces(text):
                 yield from read(piece, self.settings, Counter())
 
-    def tasks(self, task_tokens: int = TASK_TOKENS, parts: int | None = None) -> Parts[Piece]:
-        per_task = len(self.texts) // parts if parts else task_tokens // FILE_TOKENS
-        groups = deal(self.texts, self.engine.cores, max(per_task, 1))
-        return self.engine.run("read text", _send_pieces, self.engine.distribute(groups), len(groups))[0]
+    def dealt(self, parts: int) -> tuple[Parts[Piece], str]:
+        groups = [self.texts[part::parts] for part in range(min(parts, len(self.texts)))]
+        pieces = self.engine.run("read text", _send_pieces, self.engine.distribute(groups), len(groups))[0]
+        return pieces, str(len(groups))
 
 
 def differ_in_found_phrases(models: Sequence[Thesaurus]) -> bool:

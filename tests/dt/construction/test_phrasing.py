@@ -65,7 +65,8 @@ def test_the_result_depends_on_the_text_alone(planted, engine, tmp_path):
     for number in range(3):
         (tmp_path / f"{number}.txt").write_text("\n".join(shuffled[number::3]) + "\n", "utf-8")
     found = dt.phrases(tmp_path, n=500, partitions=3, task_memory=4, **engine)
-    assert found == dt.phrases(table(planted), n=500, partitions=1)
+    (tmp_path / "whole.txt").write_text("\n".join(planted) + "\n", "utf-8")
+    assert found == dt.phrases(tmp_path / "whole.txt", n=500, partitions=1)
 
 
 def test_counts_and_neighbors_equal_a_naive_count():

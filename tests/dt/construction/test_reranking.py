@@ -62,7 +62,7 @@ def by_precedence(frequency, terms):
 
 
 def naive_vectors(sentences, terms, view, most):
-    """By the definition in docs/reranking.md, with a dense SVD."""
+    """By the definition in docs/reference/building.md, with a dense SVD."""
     frequency, near = Counter(word for words in sentences for word in words), defaultdict(Counter)
     ranked = by_precedence(frequency, frequency)
     reach, sides, shift = {"window": (5, [0], 1.25), "position": (2, [-2, -1, 1, 2], 0.5)}[view]
@@ -100,7 +100,7 @@ def naive_pooled(sentences, terms, most):
 
 
 def naive_score(overlap, a, b, scoring):
-    """By the definition in docs/reranking.md, from two rows of the table `vectors`."""
+    """By the definition in docs/reference/building.md, from two rows of the table `vectors`."""
     level = min(max(min(a["frequency"], b["frequency"]).bit_length() - 5, 0), 6) / 6
     product = (overlap / WEIGHTS[scoring] + 3) * a["distinctness"] * b["distinctness"]
     for view, rare, frequent in (("window", 13, 11), ("position", 8, 17)):
