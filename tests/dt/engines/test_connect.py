@@ -44,7 +44,8 @@ def test_a_full_build_has_the_tables_of_one_in_process(address, sample, tmp_path
     assert sorted(path.name for path in tmp_path.iterdir()) == ["c.txt", "expected", "m"]
 
 
-def test_a_dataframe(session, tmp_path):
+def test_a_large_dataframe(session, tmp_path, monkeypatch):
+    monkeypatch.setattr("dt.construction.layout.LARGE_ROWS", 0)
     frame = session.createDataFrame([(line.split(), 1) for line in LINES], "`my.words` array<string>, id int")
     dt.build(frame, tmp_path / "m")
     counted = naive.count([line.split() for line in LINES], ["bigram", "trigram"])

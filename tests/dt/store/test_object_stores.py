@@ -76,6 +76,15 @@ def test_a_model_needs_rights_to_its_own_prefix_only(s3, corpus, tmp_path):
     assert len(remote.folder.files()) == 5
 
 
+def test_a_large_build_keeps_its_blocks_within_that_prefix(s3, corpus, tmp_path, monkeypatch):
+    store, uri = s3
+    store.prefixes, local = ["large/"], dt.build(corpus, tmp_path / "m", features="bigram")
+    monkeypatch.setattr("dt.construction.layout.LARGE_ROWS", 0)
+    remote = dt.build(corpus, uri("large"), features="bigram", partitions=1)
+    assert remote.similar("file") == local.similar("file")
+    assert len(remote.folder.files()) == 5
+
+
 def test_a_full_build_from_and_to_the_store(s3, corpus, tmp_path):
     _, uri = s3
     Location.of(uri("in/c.txt")).write(corpus.read_bytes())
