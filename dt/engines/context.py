@@ -22,8 +22,6 @@ from parsers_adapters.base.errors import DtError
 WORKER_ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",  # or a user's dt.py or random.py in the working folder would be imported
     "OPENBLAS_NUM_THREADS": "1",  # Spark already runs a task on each core
-    "MALLOC_MMAP_THRESHOLD_": str(1 << 28),  # so that glibc reuses the memory of large arrays
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 28),
 }
 LONGEST_SOCKET_FOLDER = 60  # Spark's limit
 

@@ -14,16 +14,13 @@ import pyarrow.compute as pc
 
 from dt.construction.settings import ScoreSettings
 from dt.construction.stages.matrix import Matrix, kept_file, precedence
+from dt.construction.stages.neighbors import BINS, BUFFER_ROWS, STRETCH, list_neighbors
 from dt.models.scoring import UNIT, feature_weights
 from dt.store import tables
 from dt.store.draft import Draft
 from parsers_adapters.base.arrays import Floats, Ints, offsets_of, owners, positions, sort_rows
-from parsers_adapters.base.kernels import kernel
 from parsers_adapters.base.storage import Location
 from parsers_adapters.base.strings import Strings
-
-BUFFER_ROWS = 1 << 16  # sorted while still in the processor's cache
-BINS = 1024
 
 
 @dataclass(frozen=True)
@@ -84,15 +81,16 @@ class Overlap:
         selves = _numbers(kept.terms, index)
         spans = np.stack(_postings(kept, index), axis=1)
         counter, sums = np.zeros(size + 1, np.uint16), np.zeros(size + 1 if len(weights) else 0, np.int64)
+        zeros = np.zeros((size // STRETCH + 1) * STRETCH, np.uint16)
         neighbors, scores = np.empty(BUFFER_ROWS + size + 1, np.int32), np.empty(BUFFER_ROWS + size + 1, np.int64)
         ends, bins = np.zeros(len(kept.terms) + 1, np.int64), np.empty(BINS, np.int64)
         first = 0
         while True:
             ends[first] = 0
             counter.fill(0)
-            end = _overlap(
+            end = list_neighbors(
                 first, kept.offsets, kept.entries, spans, index.entries, selves, weights, self.settings.min_overlap,
-                limit, counter, sums, bins, ends, neighbors, scores, asked, answers,
+                limit, counter, zeros, sums, bins, ends, neighbors, scores, asked, answers,
             )  # fmt: skip
             yield _top(ends[first : end + 1], neighbors[: ends[end]], scores[: ends[end]], limit)
             if (first := end) == len(kept.terms):
@@ -154,93 +152,3 @@ def _top(offsets: Ints, neighbors: Ints, scores: Ints, limit: int) -> tuple[Ints
     _, gaps, neighbors = sort_rows(owners(offsets), highest - scores, neighbors)
     keep = positions(offsets) < limit
     return np.minimum(np.diff(offsets), limit), neighbors[keep], highest - gaps[keep]
-
-
-@kernel
-def _overlap(
-    first: int, offsets: Ints, features: Ints, spans: Ints, postings: Ints, selves: Ints, weights: Ints, least: int,
-    limit: int, counter: Ints, sums: Ints, bins: Ints, ends: Ints, neighbors: Ints, scores: Ints, asked: Ints,
-    answers: Ints,
-) -> int:  # fmt: skip
-    """List, unsorted, the best `limit` neighbors and a few more of each term from `first`. Returns the next term.
-
-    The counter is never cleared between terms: each counts upward from a base above all earlier counts.
-    """
-    base = out = 0
-    for term in range(first, len(selves)):
-        own = features[offsets[term] : offsets[term + 1]]
-        if base + len(own) + least > 0xFFFF or out > BUFFER_ROWS:
-            return term
-        end, enough = np.uint64(out), base + least
-        counter[selves[term]] = enough  # past the count at which a term is listed
-        for feature in own if len(own) >= least or asked.shape[1] else own[:0]:
-            for at in range(np.uint64(spans[feature, 0]), np.uint64(spans[feature, 1])):
-                other = np.uint32(postings[at])
-                count = max(np.int64(counter[other]), np.int64(base)) + 1
-                counter[other] = count
-                neighbors[end] = other
-                end += np.uint64(count == enough)
-        counter[selves[term]] = 0
-
-        found = neighbors[out : np.int64(end)]
-        values = scores[out : np.int64(end)]
-        if len(weights):
-            for other in found:
-                sums[other] = 0
-            for other in asked[term]:
-                sums[other] = 0
-            for feature in own:
-                for at in range(spans[feature, 0], spans[feature, 1]):
-                    sums[np.uint32(postings[at])] += weights[feature]
-        for i in range(len(found)):
-            values[i] = sums[np.uint32(found[i])] if len(weights) else counter[np.uint32(found[i])] - base
-        for i, other in enumerate(asked[term]):
-            answers[term, i] += sums[other] if len(weights) else max(np.int64(counter[other]) - base, 0)
-        out += _shortlist(found, values, limit, len(counter), bins) if len(found) > limit else len(found)
-        ends[term + 1] = out
-        base += len(own)
-    return len(selves)
-
-
-@kernel
-def _shortlist(neighbors: Ints, scores: Ints, limit: int, terms: int, bins: Ints) -> int:
-    """Move the best `limit` to the front, with what shares a histogram bin with the last of them. Returns how many."""
-    highest = shift = 0
-    for score in scores:
-        highest = max(highest, score)
-    while highest >> shift >= BINS:
-        shift += 1
-    cut = highest >> shift
-    for i in range(cut + 1):
-        bins[i] = 0
-    for score in scores:
-        bins[np.uint64(score >> shift)] += 1
-    room = limit
-    while bins[cut] < room:
-        room -= bins[cut]
-        cut -= 1
-
-    # Where the last bin is one score, precedence decides within it, so a second histogram narrows it down.
-    tied, last = bins[cut], terms
-    size = 0
-    for i in range(len(scores)):
-        neighbors[size], scores[size] = neighbors[i], scores[i]
-        size += scores[i] >> shift >= cut
-    if shift == 0 and tied > room + 16:
-        width = 0
-        while terms >> width >= BINS:
-            width += 1
-        for i in range(BINS):
-            bins[i] = 0
-        for i in range(size):
-            bins[np.uint64(neighbors[i] >> width)] += scores[i] == cut
-        last = 0
-        while bins[last] < room:
-            room -= bins[last]
-            last += 1
-        last = (last + 1) << width
-    count = 0
-    for i in range(size):
-        neighbors[count], scores[count] = neighbors[i], scores[i]
-        count += (scores[i] > cut) | (neighbors[i] < last)
-    return count
