@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from parsers_adapters.base.arrays import Bools, Ints, count_rows, number_rows, run_starts, sums
+from parsers_adapters.base.arrays import NO_ROWS, Ints, count_rows, number_rows, run_starts, sums
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import Coded, Strings, buffers, framed, having
 from parsers_adapters.corpus.sentences import MISSING, Arcs, Pairs, Sentences
@@ -31,10 +31,10 @@ class Contexts:
     counts: Ints
 
     @classmethod
-    def count(cls, terms: Coded, *slots: Coded | str) -> "Contexts":
+    def count(cls, terms: Coded, *slots: Coded | str, skipped: Ints = NO_ROWS) -> "Contexts":
         """From one row for each occurrence. A slot that is a string is the same in every row."""
         fillers = [slot for slot in slots if isinstance(slot, Coded)]
-        (*distinct, own), counts = _count([*fillers, terms])
+        (*distinct, own), counts = _count([*fillers, terms], skipped)
         return cls(own, tuple(distinct), _frame(slots), counts)
 
     @classmethod
@@ -78,23 +78,20 @@ def tagged(words: Coded, tags: Coded | None) -> Coded:
 
 
 def bigrams(terms: Coded, offsets: Ints) -> list[Contexts]:
-    has_left, has_right = _inner(offsets)
-    return _both_ways(terms[has_right], terms[has_left])
+    return _both_ways(terms[:-1], terms[1:], skipped=_crossing(offsets, 2))
 
 
 def trigrams(terms: Coded, offsets: Ints) -> list[Contexts]:
-    middle = np.logical_and(*_inner(offsets))[1:-1]
-    return [Contexts.count(terms[1:-1][middle], terms[:-2][middle], HOLE, terms[2:][middle])]
+    return [Contexts.count(terms[1:-1], terms[:-2], HOLE, terms[2:], skipped=_crossing(offsets, 3))]
 
 
 NGRAMS: dict[str, Callable[[Coded, Ints], list[Contexts]]] = {"bigram": bigrams, "trigram": trigrams}
 
 
-def _inner(offsets: Ints) -> tuple[Bools, Bools]:
-    """Which tokens have one before them in their sentence, and which have one after."""
-    inside = np.ones(offsets[-1] + 1, bool)
-    inside[offsets] = False
-    return inside[:-1], inside[1:]
+def _crossing(offsets: Ints, length: int) -> Ints:
+    """Where the runs of so many tokens start that cross from one sentence into the next."""
+    starts = (offsets[:, None] - np.arange(1, length)).ravel()
+    return starts[(starts >= 0) & (starts <= offsets[-1] - length)]
 
 
 def arc_contexts(terms: Coded, arcs: Arcs) -> list[Contexts]:
@@ -108,17 +105,17 @@ def arc_contexts(terms: Coded, arcs: Arcs) -> list[Contexts]:
     return contexts
 
 
-def _both_ways(first: Coded, second: Coded, *label: Coded) -> list[Contexts]:
+def _both_ways(first: Coded, second: Coded, *label: Coded, skipped: Ints = NO_ROWS) -> list[Contexts]:
     """Each of two words is a context of the other, so one count serves both."""
-    (*labels, first, second), counts = _count([*label, first, second])
+    (*labels, first, second), counts = _count([*label, first, second], skipped)
     return [
         Contexts(first, (*labels, second), _frame([*labels, HOLE, second]), counts),
         Contexts(second, (*labels, first), _frame([*labels, first, HOLE]), counts),
     ]
 
 
-def _count(columns: Sequence[Coded]) -> tuple[list[Coded], Ints]:
-    distinct, counts = count_rows(*(column.codes for column in columns))
+def _count(columns: Sequence[Coded], skipped: Ints) -> tuple[list[Coded], Ints]:
+    distinct, counts = count_rows(*(column.codes for column in columns), skipped=skipped)
     return [Coded(codes, column.values) for codes, column in zip(distinct, columns, strict=True)], counts
 
 

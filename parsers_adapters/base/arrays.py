@@ -14,6 +14,8 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 
+NO_ROWS = np.empty(0, np.int64)
+
 
 def offsets_of(lengths: Ints) -> Ints:
     """[2, 0, 3] -> [0, 2, 2, 5]"""
@@ -50,10 +52,10 @@ def sort_rows(*columns: Ints) -> list[Ints]:
     return packed.columns(packed.keys)
 
 
-def count_rows(*columns: Ints) -> tuple[list[Ints], Ints]:
-    """The distinct rows of non-negative columns, sorted, and how often each occurs."""
-    packed = _Packed.of(columns)
-    rows = sort_rows(*columns) if packed is None else [packed.keys]
+def count_rows(*columns: Ints, skipped: Ints = NO_ROWS) -> tuple[list[Ints], Ints]:
+    """The distinct rows of non-negative columns, sorted, and how often each occurs. `skipped` rows do not count."""
+    packed = _Packed.of(columns, skipped)
+    rows = sort_rows(*(np.delete(column, skipped) for column in columns)) if packed is None else [packed.keys]
     bounds = np.flatnonzero(np.append(run_starts(*rows), True))
     rows = [row.take(bounds[:-1]) for row in rows]
     return rows if packed is None else packed.columns(rows[0]), np.diff(bounds)
@@ -67,7 +69,7 @@ class _Packed:
     widths: list[int]
 
     @classmethod
-    def of(cls, columns: Sequence[Ints]) -> "_Packed | None":
+    def of(cls, columns: Sequence[Ints], skipped: Ints = NO_ROWS) -> "_Packed | None":
         widths = [int(column.max(initial=0)).bit_length() for column in columns]
         if sum(widths) > 63:
             return None
@@ -75,8 +77,9 @@ class _Packed:
         for column, width in zip(columns[1:], widths[1:], strict=True):
             keys <<= width
             keys |= column
+        keys[skipped] = -1  # which spares a copy of each column
         keys.sort()
-        return cls(keys, widths)
+        return cls(keys[np.searchsorted(keys, 0) :], widths)
 
     def columns(self, keys: Ints) -> list[Ints]:
         columns = []
