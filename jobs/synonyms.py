@@ -5,14 +5,16 @@ import json
 import click
 
 from dt.lexicon.synonyms import Pair, synonyms
-from dt.lexicon.synonyms.pairs import KINDS
-from jobs.common import json_option, print_rows
+from dt.lexicon.synonyms.pairs import ABBREVIATION, INFLECTION, KINDS, OPPOSITE, RELATED, SAME_MEANING, SYNONYM, VARIANT
+from jobs.common import json_option, print_notes, print_rows
+
+SHOWN_IN_ORDER = (SYNONYM, ABBREVIATION, VARIANT, OPPOSITE, INFLECTION, RELATED)
 
 
 @click.command()
 @click.argument("model")
 @click.option("-o", "--output", metavar="FILE", help="Write a review table (.csv or .tsv), or bring one up to date.")
-@click.option("--kinds", metavar="KIND,...", help=f"Only these, of {', '.join(KINDS)}.")
+@click.option("--kinds", metavar="KIND,...", help=f"Of {', '.join(KINDS)}. [default: the first three; in JSON, all]")
 @click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Only pairs at least this confident.")
 @click.option("-n", type=click.IntRange(1), help="Only so many pairs. [default: all]")
 @click.option("--vectors", metavar="FILE", help="Outside evidence: word vectors in word2vec's or GloVe's format.")
@@ -31,20 +33,27 @@ def command(
     as_json: bool,
 ) -> None:
     """Say of each close pair whether it is a variant, abbreviation, synonym, inflection, opposite or just related."""
+    wanted = None if as_json else list(SAME_MEANING)
+    if kinds is not None:
+        wanted = [kind.strip().lower() for kind in kinds.split(",")]
+    as_rows = output is None and not as_json
     pairs = synonyms(
         model,
         output,
-        kinds=KINDS if kinds is None else [kind.strip().lower() for kind in kinds.split(",")],
+        kinds=wanted,
         min_confidence=min_confidence,
-        n=n,
+        n=None if as_rows else n,
         vectors=vectors,
         wordnet=wordnet,
         overwrite=overwrite,
     )
     if as_json:  # a pair a line: indenting tens of thousands would take seconds
         click.echo("[" + ",\n ".join(json.dumps(pair.as_json(), ensure_ascii=False) for pair in pairs) + "]")
-    elif output is None:
-        print_rows((pair.term, pair.other, pair.kind, f"{pair.confidence:.2f}", _why(pair)) for pair in pairs)
+    elif as_rows:  # by confidence alone, hundreds of hyphens would come before the first synonym
+        pairs.sort(key=lambda pair: (bool(pair.evidence.caution), SHOWN_IN_ORDER.index(pair.kind)))
+        print_rows((pair.term, pair.other, pair.kind, f"{pair.confidence:.2f}", _why(pair)) for pair in pairs[:n])
+    if kinds is None and not as_json:
+        print_notes(["For the other pairs, pass --kinds opposite,inflection,related."])
 
 
 def _why(pair: Pair) -> str:

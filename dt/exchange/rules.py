@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TypedDict, TypeGuard
 
 from dt.lexicon.synonyms import read_review, synonyms
-from dt.lexicon.synonyms.pairs import CONFIDENT, SAME_MEANING
+from dt.lexicon.synonyms.pairs import CONFIDENT, CONFIDENT_GUESS, KINDS, SAME_MEANING
 from dt.lexicon.synonyms.review import is_review
 from dt.models import Model, ModelSource, as_model
 from parsers_adapters.base.errors import DtError
@@ -33,7 +33,10 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 class SolrSettings(Options):
     kinds: tuple[str, ...] = option((), f"Synonyms: the kinds of pair to take. [default: {','.join(SAME_MEANING)}]")
     min_confidence: float | None = option(
-        None, f"Synonyms: least confidence of a pair. [default: {CONFIDENT}]", least=0, most=1
+        None,
+        f"Synonyms: least confidence of a pair. [default: {CONFIDENT}, or {CONFIDENT_GUESS} for a guess]",
+        least=0,
+        most=1,
     )
     min_frequency: int | None = option(
         None, "Synonyms: least frequency of both words, if the model has counts.", least=0
@@ -166,7 +169,7 @@ def _safe_pairs(model: Model, settings: SolrSettings, lists: WordLists) -> Itera
     least = CONFIDENT if settings.min_confidence is None else settings.min_confidence
     for pair in synonyms(model, kinds=settings.kinds or SAME_MEANING, min_confidence=least):
         is_rare = 0 < min(pair.evidence.frequencies) < (settings.min_frequency or 0)  # 0 if the model has no counts
-        if not (is_rare or pair.evidence.caution):
+        if pair.is_safe(KINDS, settings.min_confidence) and not is_rare:
             yield from lists.links(pair.term, pair.other)
 
 

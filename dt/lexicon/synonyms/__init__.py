@@ -8,9 +8,8 @@
 import logging
 import os
 from collections.abc import Iterable
-from importlib import import_module
 
-from dt.lexicon.synonyms.pairs import KINDS, Evidence, Pair, Relations, check_kinds
+from dt.lexicon.synonyms.pairs import KINDS, SAME_MEANING, Evidence, Pair, Relations, check_kinds
 from dt.lexicon.synonyms.review import ReviewRow, is_review, pair_key, read_review, record_decision, write_review
 from dt.models import ModelSource, as_model
 from dt.models.smoothed import needed_by
@@ -31,7 +30,7 @@ def synonyms(
     model: ModelSource,
     output: PathLike | None = None,
     *,
-    kinds: Iterable[str] = KINDS,
+    kinds: Iterable[str] | None = None,
     min_confidence: float = 0.0,
     n: int | None = None,
     vectors: ModelSource | None = None,
@@ -40,14 +39,15 @@ def synonyms(
 ) -> list[Pair]:
     """The model's close pairs, each once, the most confident first. Any model will do, but one with text does best.
 
-    `output` is a review table to write or bring up to date. Its decisions always stay; with `overwrite`, its other
-    rows are suggested anew. `vectors` and `wordnet` are outside evidence, each open or as its path.
+    `output` is a review table to write or bring up to date. Unless `kinds` are named, it gets only variants,
+    abbreviations and synonyms. Its decisions always stay; with `overwrite`, its other rows are suggested anew.
+    `vectors` and `wordnet` are outside evidence, each open or as its path.
 
     >>> pairs = synonyms("model", kinds=["variant"])
     >>> [pair.evidence.reason for pair in pairs if {pair.term, pair.other} == {"behavior", "behaviour"}]
     ['another usual spelling']
     """
-    check_kinds(kinds := tuple(list_of_strings("kinds", kinds)))
+    check_kinds(listed := KINDS if kinds is None else tuple(list_of_strings("kinds", kinds)))
     if not 0 <= min_confidence <= 1 or (n or 0) < 0:
         raise DtError("The least confidence must lie between 0 and 1, and the number of pairs cannot be negative.")
     if output is not None:
@@ -62,9 +62,10 @@ def synonyms(
     from dt.lexicon.synonyms.listing import Listing  # executors and look-ups need none of its libraries
 
     listing = Listing(opened, other_vectors, relations)
-    pairs = listing.pairs(listing.rows(kinds, min_confidence)[:n])
+    pairs = listing.pairs(listing.rows(listed, min_confidence)[:n])
     if output is not None:
-        rows = write_review(output, pairs, suggest_anew=overwrite)
+        to_review = [pair for pair in pairs if kinds is not None or pair.kind in SAME_MEANING]
+        rows = write_review(output, to_review, suggest_anew=overwrite)
         kept, decided = sum(row.is_kept for row in rows), sum(row.is_decided for row in rows)
         log.info("Wrote %s pairs to %s: %s to keep, %s decided.", f"{len(rows):,}", output, f"{kept:,}", f"{decided:,}")
     return pairs
@@ -75,9 +76,9 @@ def _as_relations(wordnet: Relations | PathLike) -> Relations:
         return wordnet
     if not isinstance(wordnet, str | os.PathLike):
         raise DtError(f"Expected a wordnet or its path, not a {type(wordnet).__name__}.")
-    # The readers of wordnets are in `eval`, a layer above. This is the one place where `dt` calls on it.
-    opened: Relations = import_module("eval.wordnets.relations").open_relations(wordnet)
-    return opened
+    from dt.lexicon.wordnets.relations import open_relations  # few runs need the readers
+
+    return open_relations(wordnet)
 
 
 def places_of(model: ModelSource) -> list[Location]:

@@ -12,6 +12,7 @@ from parsers_adapters.base.strings import Strings, matches
 INITIALS, TRUNCATION, CONTRACTION, PART = SHORTENED = "initials", "truncation", "contraction", "part"
 VOWELS = re.compile("[aeiouäöü]")
 LONGEST = 8  # letters of an abbreviation
+SPARE_LETTERS = 2  # that an abbreviation of a phrase may take from within its words
 
 _SHORT = rf"[^\W\d_][\w.&/-]{{1,{LONGEST}}}"
 _WORD = r"[^\W_][\w'’&/-]*"
@@ -33,26 +34,47 @@ def find_definitions(sentences: Strings, language: Language) -> list[Definition]
     for number, sentence in zip(likely.tolist(), sentences.take(likely).to_pylist(), strict=True):
         for match in _SHORT_IN_BRACKETS.finditer(sentence):
             short, before = match[1], _WORDS_BACKWARDS.match(sentence[: match.start()][::-1])
-            if before and not (short.istitle() and len(short) > 3):  # or it is a name
-                words = before[1][::-1].split()
-                longs = (" ".join(words[start:]) for start in reversed(range(len(words))))
-                if long := next((long for long in longs if spells_out(short, long, language)), None):
-                    found.append(Definition(short.rstrip("."), long, number))
+            is_name = short.istitle() and len(short) > 3
+            if before and not is_name and (long := long_form(short, before[1][::-1], language)):
+                found.append(Definition(short.rstrip("."), long, number))
         for short, long in _LONG_IN_BRACKETS.findall(sentence):
             if short[:2].isupper() and spells_out(short, long, language):
                 found.append(Definition(short.rstrip("."), long, number))
     return found
 
 
+def long_form(short: str, before: str, language: Language) -> str | None:
+    """The last words before a short form that spell it out.
+
+    The fewest will do, unless more have a word for each letter: AAC is not just the AgriculturAl Company.
+    """
+    words = re.sub(r"['’]s?$", "", before).split()
+    longs = [" ".join(words[start:]) for start in reversed(range(len(words)))]
+    fitting = [long for long in longs if spells_out(short, long, language)]
+    letters = _letters(short.removesuffix("s") if short[0].isupper() else short)
+    exact = [long for long in fitting if letters == initials_of(key_of(long), language)]
+    return next(iter(exact + fitting), None)
+
+
+def lacks_words(short: str, long: str) -> bool:
+    """Whether a phrase has far fewer words than its short form has letters, as if it were only a part of the name."""
+    return " " in long and len(_letters(short)) - len(PARTS.split(long)) > SPARE_LETTERS
+
+
 def spells_out(short: str, long: str, language: Language) -> bool:
     """Whether the short form has the first letter of each content word in turn, and only letters of the long form."""
-    letters, long = re.sub(r"[\W_]", "", key_of(short)), key_of(long)
+    letters, long = _letters(short), key_of(long)
     if long[0] != letters[0] or len(long) < 2 * len(letters) or len(letters) < 2:
         return False
     words = [word for word in re.split(r"[-‐‑ /&]", long) if word]
-    if letters in words or words[0] in language.function_words or words[-1] in language.function_words:
+    ends = long.split()[0], words[-1]  # near-Earth is no function word
+    if letters in words or not language.function_words.isdisjoint(ends):
         return False
     return _takes_from(letters, words, language.function_words)
+
+
+def _letters(short: str) -> str:
+    return re.sub(r"[\W_]", "", key_of(short))
 
 
 def _takes_from(letters: str, words: list[str], optional: frozenset[str]) -> bool:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from dt.lexicon.synonyms import abbreviations, candidates
+from dt.lexicon.synonyms.language import BY_AFFIX, LISTED, LOOSELY
 from dt.lexicon.synonyms.measuring import Measured, Measures
 from dt.lexicon.synonyms.pairs import ABBREVIATION, INFLECTION, OPPOSITE, RELATED, SYNONYM, VARIANT
 from parsers_adapters.base.arrays import Floats
@@ -23,6 +24,7 @@ EDITIONS = ("patterns", "text", "no text")
 CONSTANT = "constant"
 CLAIM = 0.3  # below this chance, a pair is merely related
 CERTAIN = 0.99
+CEILINGS = {LISTED: CERTAIN, BY_AFFIX: 0.9, LOOSELY: 0.5}
 
 # The routes that each judge hears, and the kind whose chance it gives. Of two judges, the surer one prevails.
 JUDGES = {
@@ -49,10 +51,21 @@ def judge(measured: Measured, outside: Measures) -> tuple[NDArray[np.str_], Floa
         if kind == OPPOSITE:
             chances *= claims
         confidences = np.maximum(confidences, chances)
+    for row in np.flatnonzero(kinds == OPPOSITE).tolist():
+        confidences[row] = min(confidences[row], _ceiling(measured, row))
     if "wordnet antonyms" in outside:
         opposed = (outside["wordnet antonyms"] > 0) & np.isin(routes, (candidates.NEIGHBORS, candidates.CONTRARY))
         kinds[opposed], confidences[opposed] = OPPOSITE, CERTAIN
     return kinds, confidences.clip(0, CERTAIN)
+
+
+def _ceiling(measured: Measured, row: int) -> float:
+    """Of an opposite's confidence. The judges do not know which rule opposed the two, and some rules often err."""
+    keys, pairs = measured.vocabulary.keys, measured.pairs
+    if opposition := measured.language.opposition(keys[pairs.first[row]], keys[pairs.second[row]]):
+        return CEILINGS[opposition]
+    is_small = measured.measures["corpus size"][row] < 0  # then a few listings make siblings look opposed
+    return CEILINGS[LOOSELY] if is_small else CERTAIN
 
 
 def log_odds(weights: Mapping[str, float], measures: Measures, pairs: int) -> Floats:

@@ -17,6 +17,7 @@ FOLDER = Path(__file__).with_name("languages")
 PARTS = re.compile(r"[-‐‑_ ]")  # of a compound or phrase
 ROMAN = re.compile("(?=..)(xl|l?x{0,3})(ix|iv|v?i{0,3})")
 CUES = ("noun", "verb", "adjective", "name")
+LISTED, BY_AFFIX, LOOSELY = "listed", "by affix", "loosely"  # small and big, legal and illegal, small and long
 
 # Without a list, function words are those of the commonest words that are short. A tiny model cannot tell.
 COMMONEST, SHORT, LEAST_WORDS = 150, 5, 1000
@@ -44,11 +45,13 @@ class Language:
         self._stem: Callable[[str], str] = Stemmer(known["stemmer"], 0).stemWord if known else str
         self.stem, self.caution = cache(self._stem_parts), cache(self._caution)
         self._suffixes, self._infixes, self._endings = listed("suffixes"), listed("infixes"), listed("endings")
-        self._poles = defaultdict[str, set[int]](set)  # a number for one side, and its negative for the other
+        # Each stem's poles, as a number for one side and its negative for the other, and its groups there.
+        self._poles = defaultdict[str, set[tuple[int, int]]](set)
         for number, sides in enumerate(known.get("poles", []), 1):
-            for pole, words in zip((number, -number), sides.casefold().split("/"), strict=True):
-                for word in words.split():
-                    self._poles[self.stem(word)].add(pole)
+            for pole, side in zip((number, -number), sides.casefold().split("/"), strict=True):
+                for group, words in enumerate(side.split(",")):
+                    for word in words.split():
+                        self._poles[self.stem(word)].add((pole, group))
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "Language":
@@ -88,9 +91,18 @@ class Language:
         return a[:2] == b[:2] and bool(self._bare(a) & self._bare(b))
 
     def are_contrary(self, a: str, b: str) -> bool:
-        """Everyday opposites, or those that their form shows, as legal and illegal, or import and export."""
-        if any(-pole in self._poles.get(self.stem(b), ()) for pole in self._poles.get(self.stem(a), ())):
-            return True
+        return self.opposition(a, b) is not None
+
+    def opposition(self, a: str, b: str) -> str | None:
+        """How two words are opposed: as LISTED, BY_AFFIX, or only LOOSELY."""
+        these, those = (self._poles.get(self.stem(word), ()) for word in (a, b))
+        if any((-pole, group) in those for pole, group in these):
+            return LISTED
+        if self._differ_by_affix(a, b):
+            return BY_AFFIX
+        return LOOSELY if {-pole for pole, _ in these} & {pole for pole, _ in those} else None
+
+    def _differ_by_affix(self, a: str, b: str) -> bool:
         if a[-2:] != b[-2:] and a[:2] != b[:2]:
             return False
         for one, other in ((a, b), (b, a)):

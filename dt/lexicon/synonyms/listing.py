@@ -1,6 +1,7 @@
 """The judged pairs with their evidence, the most confident first."""
 
 import logging
+from functools import cached_property
 
 import numpy as np
 
@@ -9,26 +10,39 @@ from dt.lexicon.synonyms.contexts import shared_contexts
 from dt.lexicon.synonyms.judging import judge
 from dt.lexicon.synonyms.measuring import Measures, measure
 from dt.lexicon.synonyms.outside import vector_measures, wordnet_measures
-from dt.lexicon.synonyms.pairs import RELATED, SAME_MEANING, SYNONYM, Evidence, Pair, Relations
+from dt.lexicon.synonyms.pairs import (
+    ABBREVIATION,
+    FIRST_LETTERS,
+    LETTER_APART,
+    RELATED,
+    SAME_MEANING,
+    SOME_LETTERS,
+    SYNONYM,
+    USED_ALIKE,
+    Evidence,
+    Pair,
+    Relations,
+)
 from dt.models import Model
 from parsers_adapters.base.arrays import Floats, Ints
 
 log = logging.getLogger("dt")
 
 LONGEST_EXAMPLE = 300  # characters
+NAME = 0.9  # the share of a name's uses that have a capital
 REASONS = {
     candidates.JOINED: "equal but for a hyphen, space or dot",
     candidates.SPACED: "also written as two words",
     candidates.RESPELLED: "another usual spelling",
-    candidates.SLIP: "one letter apart",
+    candidates.SLIP: LETTER_APART,
     candidates.DEFINED: "defined in brackets",
     abbreviations.INITIALS: "its initials",
-    abbreviations.TRUNCATION: "its first letters",
-    abbreviations.CONTRACTION: "some of its letters",
+    abbreviations.TRUNCATION: FIRST_LETTERS,
+    abbreviations.CONTRACTION: SOME_LETTERS,
     abbreviations.PART: "part of the phrase",
     candidates.FORM: "the same stem",
     candidates.CONTRARY: "a negation, or a known opposite",
-    candidates.NEIGHBORS: "used alike",
+    candidates.NEIGHBORS: USED_ALIKE,
 }
 PATTERN_NAMES = {"and": "X and Y", "or": "X or Y", "list": "X, Y", "alias": "X (Y)"}
 
@@ -90,11 +104,32 @@ class Listing:
             return "seen once"
         if route == candidates.SLIP and not language.patterns:  # the letter may inflect the word
             return "unknown language"
+        if route == candidates.SLIP and self.measured.measures["capitals, least"][row] > NAME:
+            return "names"  # Paterson need not be Patterson
+        if self.kinds[row] == ABBREVIATION:
+            return self._abbreviation_caution(row)
         if self.kinds[row] == SYNONYM and self.measured.measures["other ending"][row]:
             return "different endings"
         if self.kinds[row] == SYNONYM and not (self.measured.sightings or self._outside("wordnet synonyms")[row]):
             return "no text"  # it may as well be an opposite
         return None
+
+    def _abbreviation_caution(self, row: int) -> str | None:
+        vocabulary, pairs = self.measured.vocabulary, self.measured.pairs
+        short, long = sorted((vocabulary.written[pairs.first[row]], vocabulary.written[pairs.second[row]]), key=len)
+        if pairs.routes[row] == abbreviations.PART:  # Cole has more to him than the Cole inquiry
+            return "broader than the phrase"
+        if pairs.routes[row] != candidates.DEFINED:
+            return None
+        if abbreviations.lacks_words(short, long):
+            return "words may be missing"
+        is_word = self._is_cased and self.measured.measures["short is a word"][row] > 0.5  # era, and ERA
+        return "also an ordinary word" if is_word else None
+
+    @cached_property
+    def _is_cased(self) -> bool:
+        vocabulary = self.measured.vocabulary
+        return any(word.istitle() for word in vocabulary.written[: len(vocabulary.terms)])
 
     def _patterns(self, rows: Ints) -> list[dict[str, int]]:
         patterns: list[dict[str, int]] = [{} for _ in rows]

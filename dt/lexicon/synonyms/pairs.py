@@ -8,11 +8,18 @@ VARIANT, ABBREVIATION, SYNONYM = SAME_MEANING = ("variant", "abbreviation", "syn
 INFLECTION, OPPOSITE, RELATED = ("inflection", "opposite", "related")
 KINDS = (*SAME_MEANING, INFLECTION, OPPOSITE, RELATED)
 CONFIDENT = 0.7  # the least confidence of a pair in the default export
+CONFIDENT_GUESS = 0.8  # the same, if no definition, rule of spelling or outside evidence backs the pair
+USED_ALIKE, LETTER_APART, FIRST_LETTERS, SOME_LETTERS = GUESSES = (
+    "used alike",
+    "one letter apart",
+    "its first letters",
+    "some of its letters",
+)
 
 
 @runtime_checkable
 class Relations(Protocol):
-    """A wordnet, as `eval.wordnets.relations.open_relations` opens it."""
+    """A wordnet, as `dt.lexicon.wordnets.relations.open_relations` opens it."""
 
     def relation(self, a: str, b: str) -> str | None:
         """Either "synonyms", "antonyms" or "neither", or None if it lacks a word."""
@@ -39,8 +46,10 @@ class Pair(NamedTuple):
     confidence: float
     evidence: Evidence
 
-    def is_safe(self, kinds: tuple[str, ...] = SAME_MEANING, min_confidence: float = CONFIDENT) -> bool:
+    def is_safe(self, kinds: tuple[str, ...] = SAME_MEANING, min_confidence: float | None = None) -> bool:
         """Whether an export holds the pair without a review."""
+        if min_confidence is None:
+            min_confidence = CONFIDENT_GUESS if self.evidence.reason in GUESSES else CONFIDENT
         return self.kind in kinds and self.confidence >= min_confidence and not self.evidence.caution
 
     def as_json(self) -> dict[str, object]:

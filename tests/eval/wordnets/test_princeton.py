@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-import eval.wordnets
+import dt.lexicon.wordnets
 from bench.evaluation import nltk_path, nltk_wordnet
 from eval.wordnets import find_wordnet, open_wordnet
 from parsers_adapters.base.errors import DtError
@@ -50,7 +50,7 @@ def test_a_zip_archive(tmp_path, newline):
 
 def test_nltks_download_is_found_and_a_missing_wordnet_gets_the_command(tmp_path, monkeypatch):
     for name in ("SYSTEM_FOLDERS", "NLTK_FOLDERS"):
-        monkeypatch.setattr(eval.wordnets, name, ())
+        monkeypatch.setattr(dt.lexicon.wordnets, name, ())
     for name in ("WNHOME", "WNSEARCHDIR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("NLTK_DATA", str(tmp_path))

@@ -11,8 +11,8 @@ from dt.lexicon.patterns import read_patterns
 from dt.lexicon.synonyms import read_review, record_decision
 from dt.lexicon.synonyms.abbreviations import shortening, spells_out
 from dt.lexicon.synonyms.language import FOLDER, Language
-from eval.wordnets import find_wordnet
-from eval.wordnets.relations import open_relations
+from dt.lexicon.wordnets import find_wordnet
+from dt.lexicon.wordnets.relations import open_relations
 from jobs.synonyms import command
 
 # Many of each word's sentences go to another word, so the two are used exactly alike. Only `file` and `ledger` are then
@@ -172,3 +172,42 @@ def test_mistakes(planted, tmp_path):
         dt.synonyms(planted[0], kinds=["antonym"])
     with pytest.raises(dt.DtError, match="list of strings"):
         dt.synonyms(planted[0], kinds="variant")
+
+
+def test_a_person_gets_synonyms_first_and_reviews_only_what_could_be_kept(planted, tmp_path):
+    printed = CliRunner().invoke(command, [planted[0].folder.path, "-n", "1"]).stdout
+    assert printed.split("\t")[:3] == ["function", "procedure", "synonym"]
+    for kinds, expected in ((None, {"variant", "abbreviation", "synonym"}), (["opposite"], {"opposite"})):
+        dt.synonyms(planted[0], tmp_path / "review.csv", kinds=kinds)
+        assert {row.cells["kind"] for row in read_review(tmp_path / "review.csv")} == expected
+
+
+def test_a_guess_needs_more_confidence_than_what_is_backed(planted):
+    guess = planted[2]["function/procedure"]._replace(confidence=0.75)
+    assert not guess.is_safe() and guess.is_safe(min_confidence=0.7)
+    assert planted[2]["frame relay unit/fru"]._replace(confidence=0.75).is_safe()
+    assert planted[2]["string/unstring"].confidence <= 0.9
+
+
+def test_definitions_are_whole_and_doubtful_ones_get_a_caution(tmp_path):
+    lines = [
+        "It is with the Australian Agricultural Company (AAC) that we work.",
+        "It is the World Health Fund's (WHF) plan for all-terrain vehicles (ATVs).",
+        "It is in the Notification and Assessment (NICNAS) of Energy Resources Australia (ERA).",
+        *["It is the end of an era."] * 3,
+    ]
+    (tmp_path / "corpus.txt").write_text("\n".join(lines * 5), "utf-8")
+    pairs = dt.synonyms(dt.build(tmp_path / "corpus.txt", tmp_path / "model", keep_text=True), kinds=["abbreviation"])
+    assert {words: pair.evidence.caution for words, pair in by_words(pairs).items()} == {
+        "aac/australian agricultural company": None,
+        "whf/world health fund": None,
+        "all-terrain vehicles/atvs": None,
+        "nicnas/notification and assessment": "words may be missing",
+        "energy resources australia/era": "also an ordinary word",
+    }
+
+
+def test_opposites_of_another_scale_are_only_loose():
+    english = Language(patterns := read_patterns(FOLDER / "en.txt"), patterns.stop)
+    pairs = ["small big", "small long", "legal illegal", "small tiny"]
+    assert [english.opposition(*pair.split()) for pair in pairs] == ["listed", "loosely", "by affix", None]

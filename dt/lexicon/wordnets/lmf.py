@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from eval.wordnets.base import Lexicon, Wordnet, spell
+from dt.lexicon.wordnets.base import Lexicon, Wordnet, spell
 from parsers_adapters.base.errors import DtError
 
 log = logging.getLogger("dt")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from eval.wordnets.base import Lexicon, Wordnet
+from dt.lexicon.wordnets.base import Lexicon, Wordnet
 from parsers_adapters.base.errors import DtError
 
 HIERARCHY = "WordNet 3.0"

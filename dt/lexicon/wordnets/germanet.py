@@ -3,7 +3,7 @@
 from collections import defaultdict
 from xml.etree import ElementTree
 
-from eval.wordnets.base import Files, Lexicon, Wordnet
+from dt.lexicon.wordnets.base import Files, Lexicon, Wordnet
 
 RELATIONS = "gn_relations.xml"
 FORMS = ("orthForm", "orthVar", "oldOrthForm", "oldOrthVar")
