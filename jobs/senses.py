@@ -62,7 +62,10 @@ def _entry(sense: Sense, members: int) -> str:
     """A sense from the text, as in a dictionary."""
     contexts = " | ".join(context.text for context in sense.contexts[:SHOWN_CONTEXTS])
     details = [("is a", printable(", ".join(sense.labels)))]
-    details += [("as in", printable(evidence.text)) for evidence in sense.evidence[:1]]
+    if own := [evidence for evidence in sense.evidence if evidence.has_word]:
+        details.append(("as in", printable(own[0].text)))
+    elif sense.evidence:
+        details.append(("as with", f"a neighbor: {printable(sense.evidence[0].text)}"))
     details += [("contexts", printable(contexts))]
     details += [("example", marked(example)) for example in sense.examples[:SHOWN_EXAMPLES]]
     heading = f"{sense.sense}  {sense.share:.0%}  {printable(', '.join(sense.members[:members]))}"

@@ -30,6 +30,8 @@ class Label(NamedTuple):
     label: str
     score: float
     sentence: int  # the number of one that says so, of the word itself if there is one, or else of a member
+    own_matches: int  # that say it of the word itself
+    members: int  # of which it is said
 
 
 class _Voters(NamedTuple):
@@ -47,20 +49,23 @@ class _Standings(NamedTuple):
     labels: Coded
     scores: Floats
     sentences: Ints
+    own_matches: Ints
+    members: Ints
 
 
 def elect(elections: list[list[str]], rows: Rows, n: int) -> list[list[Label]]:
     """The best n labels of each list of words, whose first is the sense's own. `rows` has the words and their bases."""
     voters = _voters(elections, rows)
     standings = _count_votes(voters, rows)
-    labels, scores, sentences = standings.labels.to_list(), standings.scores.tolist(), standings.sentences.tolist()
+    labels = standings.labels.to_list()
+    facts = np.column_stack([standings.sentences, standings.own_matches, standings.members])
     bounds = np.searchsorted(standings.elections, np.arange(len(elections) + 1)).tolist()
     own_words = voters.bases[voters.ranks == 0].to_list()
 
     found = []
     for word, (start, end) in zip(map(caseless, own_words), pairwise(bounds), strict=True):
         others = (at for at in range(start, end) if caseless(labels[at]) != word)
-        best = [Label(labels[at], scores[at], sentences[at]) for at in islice(others, n)]
+        best = [Label(labels[at], float(standings.scores[at]), *facts[at].tolist()) for at in islice(others, n)]
         found.append([label for label in best if label.score >= LEAST_SHARE * best[0].score])
     return found
 
@@ -99,10 +104,13 @@ def _count_votes(voters: _Voters, rows: Rows) -> _Standings:
     scores *= _fitness(rates[first_ballots], np.minimum(own_rates, HIGHEST_RATE)[held_in])
 
     # A label needs a second match, unless it was said of the word itself.
-    confirmed = (backers > 1) | (counts[first_ballots] > 1) | (voters.ranks[first_voters] == 0)
+    is_own = voters.ranks[first_voters] == 0
+    confirmed = (backers > 1) | (counts[first_ballots] > 1) | is_own
     good = np.flatnonzero(confirmed & (scores >= LEAST_SCORE))
     good = good[np.lexsort([-scores[good], held_in[good]])]  # equal scores stay in order of their spelling
-    return _Standings(held_in[good], labels[first_ballots[good]], scores[good], sentences[first_ballots[good]])
+    shown = first_ballots[good]
+    own_matches, others = counts[shown] * is_own[good], backers[good] - is_own[good]
+    return _Standings(held_in[good], labels[shown], scores[good], sentences[shown], own_matches, others)
 
 
 def _fitness(rates: Floats, own_rates: Floats) -> Floats:

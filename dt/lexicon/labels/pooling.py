@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
+from dt.lexicon.frequencies import token_count
 from dt.lexicon.labels.election import Label, elect
 from dt.lexicon.labels.evidence import noun_of, own_patterns
+from dt.lexicon.labels.nouns import FEWEST_TOKENS
 from dt.lexicon.labels.sources import SearchedHypernyms, StoredHypernyms
 from dt.lexicon.labels.table import TABLE, Rows, as_rows
 from dt.lexicon.patterns import read_patterns
@@ -21,9 +23,10 @@ Hypernyms = Callable[[set[str]], Rows]  # gives at least the rows of these words
 class Labeller:
     """Threads may share it."""
 
-    def __init__(self, hypernyms: Hypernyms, tagged: bool) -> None:
-        self._hypernyms, self._tagged = hypernyms, tagged
-        self._noun_of = cache(partial(noun_of, tagged=tagged))
+    def __init__(self, hypernyms: Hypernyms, model: Thesaurus) -> None:
+        self._hypernyms, self._tagged = hypernyms, model.settings.get("pos", False)
+        self._noun_of = cache(partial(noun_of, tagged=self._tagged))
+        self.has_little_text = token_count(model.manifest) < FEWEST_TOKENS
 
     def labels(self, term: str, members: Sequence[str], n: int = 3) -> list[Label]:
         """The best labels of the sense of `term` that has these members, which come nearest first.
@@ -55,16 +58,15 @@ def open_labeller(model: Thesaurus, patterns: PathLike | None = None, words: Seq
     That suits only a few words. If `words` are given, one search for those serves all questions. Without text, or
     without patterns for its language, there are no labels.
     """
-    tagged = model.settings.get("pos", False)
     if patterns is None and TABLE in model.manifest["rows"]:
-        return Labeller(StoredHypernyms(model), tagged)
+        return Labeller(StoredHypernyms(model), model)
     chosen = None
     if has_text(model):
         chosen = own_patterns(open_text(model)) if patterns is None else read_patterns(patterns)
     if chosen is None:
-        return Labeller(lambda _: as_rows({}), tagged)
+        return Labeller(lambda _: as_rows({}), model)
     search = SearchedHypernyms(model, chosen)
     if words is None:
-        return Labeller(search, tagged)
+        return Labeller(search, model)
     rows = search(set(words))
-    return Labeller(lambda _: rows, tagged)
+    return Labeller(lambda _: rows, model)

@@ -9,7 +9,9 @@ import numpy as np
 from dt.lexicon.senses.table import CONTEXTS, Induced
 from dt.lexicon.text import Example, best_examples, has_text, open_text
 from dt.models.answers import Context, UnknownTerm
+from dt.models.forms import SHORTEST_STEM
 from dt.models.thesaurus import Thesaurus
+from parsers_adapters.terms import unaccented
 
 EXAMPLES = 3
 CANDIDATES = 40  # sentences from which the examples of a term's only sense are chosen
@@ -21,6 +23,7 @@ class Evidence(NamedTuple):
     label: str
     text: str
     input: str
+    has_word: bool  # in some form; otherwise the sentence is about a member
 
 
 class _SenseFields(NamedTuple):
@@ -76,5 +79,15 @@ def described(model: Thesaurus, term: str, number: int, induced: Induced) -> Sen
         if induced.evidence:
             passage = text.read(np.array(induced.evidence))
             places = zip(induced.labels, np.searchsorted(passage.ids, induced.evidence), strict=True)
-            sense.evidence = [Evidence(label, passage.text(at), passage.input(at)) for label, at in places]
+            for label, at in places:
+                terms = passage.terms[passage.offsets[at] : passage.offsets[at + 1]].to_list()
+                has_word = any(_look_alike(model.split(term)[0], model.split(other)[0]) for other in terms)
+                sense.evidence.append(Evidence(label, passage.text(at), passage.input(at), has_word))
     return sense
+
+
+def _look_alike(word: str, other: str) -> bool:
+    """As city and Cities do, or Haus and Häuser."""
+    short, long = sorted(map(unaccented, (word, other)), key=len)
+    stem = short[:-1] if len(short) > SHORTEST_STEM else short
+    return short == long or (len(stem) >= SHORTEST_STEM and long.startswith(stem) and len(long) - len(short) <= 2)

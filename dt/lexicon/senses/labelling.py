@@ -9,6 +9,7 @@ from parsers_adapters.base.storage import PathLike
 
 LABELS, CANDIDATES = 3, 10
 LEAST_FREQUENCY = 10  # a rarer word's neighbors are mostly chance
+LEAST_WITNESSES = 3  # of a label in little text: matches for the word itself, and members
 CONFIRMING = 20  # members
 SEARCHED_MEMBERS = 24  # of all a word's senses together
 
@@ -32,10 +33,16 @@ def add_labels(
     def with_members(wanted: list[tuple[int, int]]) -> list[tuple[str, list[str]]]:
         return [(terms[term], senses[term][number].members) for term, number in wanted]
 
-    found = labeller.label_all(with_members(only), LABELS) + _agreed_labels(labeller, with_members(several))
-    for (term, number), labels in zip(only + several, found, strict=True):
+    found = labeller.label_all(with_members(only), CANDIDATES) + _agreed_labels(labeller, with_members(several))
+    for (term, number), proposed in zip(only + several, found, strict=True):
+        labels = [label for label in proposed if not labeller.has_little_text or _is_attested(label)][:LABELS]
         names, sentences = [label.label for label in labels], [label.sentence for label in labels]
         senses[term][number] = senses[term][number]._replace(labels=names, evidence=sentences)
+
+
+def _is_attested(label: Label) -> bool:
+    """In little text, what is said only of a word's neighbors is seldom true of it, and nor is what is said once."""
+    return label.own_matches > 0 and label.own_matches + label.members >= LEAST_WITNESSES
 
 
 def _agreed_labels(labeller: Labeller, senses: list[tuple[str, list[str]]]) -> list[list[Label]]:
@@ -46,5 +53,5 @@ def _agreed_labels(labeller: Labeller, senses: list[tuple[str, list[str]]]) -> l
     agreed: list[list[Label]] = [[] for _ in senses]
     for (at, members), labels in zip(checked.items(), theirs, strict=True):
         names = {members[0], *(label.label for label in labels)}
-        agreed[at] = [label for label in proposed[at] if label.label in names][:LABELS]
+        agreed[at] = [label for label in proposed[at] if label.label in names]
     return agreed

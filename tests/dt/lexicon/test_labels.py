@@ -9,6 +9,9 @@ from dt.engines.settings import RunSettings
 from dt.lexicon.extending import extend
 from dt.lexicon.labels import open_labeller, sources, store_hypernyms, storing
 from dt.lexicon.labels.table import SCHEMA
+from dt.lexicon.senses.answers import described
+from dt.lexicon.senses.labelling import add_labels
+from dt.lexicon.senses.table import Induced
 from dt.lexicon.text import open_text
 from dt.lexicon.text import storing as text_storing
 
@@ -155,3 +158,14 @@ def test_engines_and_parts_agree(sample, tmp_path, engine, monkeypatch):
     assert len(parted.table("hypernyms").files) == 3
     assert len(whole) > 100
     assert rows(parted) == whole
+
+
+def test_in_little_text_a_label_must_be_said_of_the_word_and_confirmed(english):
+    def labelled(term, members):
+        senses = [Induced(**{name: [] for name in Induced._fields} | {"members": members, "share": 1.0})]
+        add_labels(open_labeller(english), [term], [99], [senses])
+        return described(english, term, 0, senses[0])
+
+    assert labelled("bassoon", ["violin", "flutes", "oboe"]).labels == labelled("violin", []).labels == []
+    sense = labelled("horn", ["flutes", "violin"])
+    assert sense.labels == ["instrument"] and "horns" in sense.evidence[0].text and sense.evidence[0].has_word
