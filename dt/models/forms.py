@@ -2,7 +2,8 @@
 
 Two words are forms of one if they share a stem, if other stems of the corpus take the same two endings, and if they
 are used alike. The rarer the endings, the closer the two must be. So `cars` is a form of `car`, but `care` and `card`
-are not: few words in -re or -rd are another word with a letter added.
+are not: few words in -re or -rd are another word with a letter added. An ending like the -er of `researcher`, whose
+words have plurals of their own, makes a new word.
 """
 
 from collections import defaultdict
@@ -18,6 +19,7 @@ SHORTEST_STEM, LONG_STEM, LONGEST_ENDING = 3, 5, 4
 REGULAR, OCCASIONAL = 0.3, 0.08  # shares of the words with one ending that also occur with the other
 FEW_STEMS = 5
 PRODUCTIVE = 0.005  # the share of all words that a regular ending makes from others
+DERIVING = 0.2  # the share of an ending's stems that have a plural both with and without it, if it makes new words
 CLOSE, NEAR = 30, 100  # ranks among a word's neighbors
 COMPARED, LEAST_SHARED = 40, 5  # how many of two words' neighbors are compared, and how many must begin alike
 
@@ -32,6 +34,7 @@ class Forms:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._regularity = lru_cache(1 << 16)(self._measure_regularity)
+        self._makes_words = lru_cache(4096)(self._measure_making)
         self._neighbors = lru_cache(4096)(self._read_neighbors)
 
     def same_word(self, a: str, b: str) -> bool:
@@ -43,6 +46,8 @@ class Forms:
         stem = next((at for at, letter in enumerate(first) if letter != second[at]), len(first))
         short, long = first[stem:], second[stem:]
         if stem < SHORTEST_STEM or len(long) > LONGEST_ENDING or not first[stem - 1].isalpha():
+            return False
+        if self._is_derived(first, stem) or self._is_derived(second, stem):
             return False
         # The stem's last letter counts too: -d is regular after an e, but not after an r.
         regularity = self._regularity(first[stem - 1], short, long) if long else OCCASIONAL
@@ -85,6 +90,31 @@ class Forms:
         examples = sum(stem + short in words for stem in stems) - 1  # the pair in question is no example
         share = examples / max(len(stems), FEW_STEMS)
         return min(share, OCCASIONAL) if derives else share
+
+    def _is_derived(self, word: str, stem: int) -> bool:
+        """Whether what follows the stem makes a word with a plural of its own: researcher, but not smaller."""
+        words, plural = self._words[0], self._plural
+        singular = word.removesuffix(plural) if word.removesuffix(plural) in words else word
+        if len(singular) <= stem or singular + plural not in words:
+            return False
+        if singular[-1] in "aeiou":  # that marks gender or case, in the languages that stack their endings
+            return False
+        cuts = range(max(SHORTEST_STEM, len(singular) - LONGEST_ENDING), min(stem + 1, len(singular) - 1))
+        return any(self._makes_words(singular[cut:]) for cut in cuts)
+
+    def _measure_making(self, ending: str) -> bool:
+        """Whether the words with and without this ending often both have a plural, as work and worker do."""
+        (words, by_end), plural = self._words, self._plural
+        longer = [word for word in by_end.get(ending[-1], ()) if word.endswith(ending)]
+        stems = [stem for word in longer if len(stem := word.removesuffix(ending)) >= SHORTEST_STEM and stem in words]
+        both = sum(stem + plural in words and stem + ending + plural in words for stem in stems)
+        return both >= max(FEW_STEMS, DERIVING * len(stems))
+
+    @cached_property
+    def _plural(self) -> str:
+        """The letter that most often makes one word of another. It need not mark the plural in every language."""
+        words, by_end = self._words
+        return max(sorted(by_end), key=lambda letter: sum(word[:-1] in words for word in by_end[letter]))
 
     def _within(self, rank: int, a: str, b: str) -> bool:
         return b in self._neighbors(a)[:rank] or a in self._neighbors(b)[:rank]

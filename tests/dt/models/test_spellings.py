@@ -70,3 +70,13 @@ def test_an_ending_that_few_words_take_joins_only_close_words():
     model = dt.Vectors(words, matrix)
     assert "organism" in dict(model.similar("organ", 100)[30:])
     assert not model.forms.same_word("organ", "organism")
+
+
+def test_an_ending_whose_words_have_plurals_of_their_own_makes_new_words():
+    stems = ["work", "farm", "paint", "print", "climb", "hunt", "build"]
+    words = [stem + ending for stem in stems for ending in ("", "s", "er", "ers")]
+    words += ["research", "researcher", "researchers", "small", "smaller"]
+    matrix = [[1, 0.01 * place] for place in range(len(words))]
+    forms = dt.Vectors(words, np.array(matrix)).forms
+    assert not forms.same_word("research", "researchers") and not forms.same_word("research", "researcher")
+    assert forms.same_word("researcher", "researchers") and forms.same_word("small", "smaller")
