@@ -13,6 +13,7 @@ from parsers_adapters.corpus.packing import Resumed
 from parsers_adapters.corpus.settings import ReadSettings
 from parsers_adapters.readers import refusals
 from parsers_adapters.readers.formats import Sample
+from parsers_adapters.readers.text import TERMINAL_CODE
 
 HEAD_BYTES = 1 << 16
 SUFFIX = re.compile(r"\.(\w+?)(?:\.(?:gz|bz2|zst|xz|lz4))?$")
@@ -58,6 +59,8 @@ def sample_of(name: str, head: bytes, settings: ReadSettings) -> Sample:
         _refuse_nuls(name, head, start, settings.encoding)
     if len(head) == HEAD_BYTES:
         start = start.rpartition("\n")[0].rstrip() or start
+    if settings.tokenizer == "words" and "\x1b" in start:  # or the semicolon of a color would part columns
+        start = TERMINAL_CODE.sub(b"", start.encode(errors="replace")).decode()
     suffix = SUFFIX.search(name.lower())
     return Sample(suffix[1] if suffix else "", start, settings)
 

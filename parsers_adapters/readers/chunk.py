@@ -13,6 +13,8 @@ from parsers_adapters.base.arrays import Ints, offsets_of
 from parsers_adapters.base.strings import Coded
 from parsers_adapters.corpus.settings import ReadSettings
 
+TITLES = "title lines"
+
 
 class BadRecord(Exception):
     """`line` is a line of the chunk, counted from 0, or None if it is not known."""

@@ -8,7 +8,7 @@ from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import Coded, having
 from parsers_adapters.corpus.sentences import MISSING, Sentences
 from parsers_adapters.corpus.tokenizers import tokenize
-from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.chunk import TITLES, Chunk
 from parsers_adapters.readers.columns import guess_columns, listed_columns
 from parsers_adapters.readers.formats import BLANK_LINE, LINE_END, Format, Layout, Sample, share
 from parsers_adapters.readers.rows import unless_missing
@@ -34,10 +34,21 @@ class Tagged:
         """A sentence a line."""
         if b"<" in chunk.text:
             chunk.text = re.sub(MARKUP_LINE.encode(), b"", chunk.text)
+        if chunk.first:
+            self._drop_titles(chunk)
         if self.breaks == "line":
             return chunk.text
         marked = BREAKS[self.breaks].sub(lambda end: end[0] + b"\r", chunk.text)
         return marked.replace(b"\n", b" ").replace(b"\r", b"\n") + b"\n"
+
+    def _drop_titles(self, chunk: Chunk) -> None:
+        """Lines without any tag, above the first that has one."""
+        first_tag = re.search(rb"\S%s\S" % re.escape(self.separator.encode()), chunk.text)
+        if first_tag and (start := chunk.text.rfind(b"\n", 0, first_tag.start()) + 1):
+            lines = chunk.text[:start].decode().splitlines()
+            if titles := [line for line in lines if not re.fullmatch(rf"(?:\s|{NO_TOKEN})*", line)]:
+                chunk.dropped[TITLES] += len(titles)
+                chunk.text = b"\n" * chunk.text.count(b"\n", 0, start) + chunk.text[start:]
 
     def __call__(self, chunk: Chunk) -> Sentences:
         tokens = tokenize(chunk.text, "whitespace")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -21,10 +22,14 @@ LEIPZIG_HEADER = r"\w*(?:id|nr|no|number)\t(?:sentences?|text|satz)"
 ESCAPED = {b"amp": b"&", b"lt": b"<", b"gt": b">", b"quot": b'"', b"apos": b"'", b"#39": b"'", b"nbsp": b" "}
 ESCAPE = re.compile(rb"&(%s);" % b"|".join(ESCAPED))
 LINE_BREAK = re.compile(rb"<br ?/?>")
+# Of colors and the cursor, of titles and links, and of character sets, as in saved logs. See ECMA-48.
+TERMINAL_CODE = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|\(B)")
 
 
 def read_text(chunk: Chunk) -> Sentences:
     """Every format of untokenized prose ends here, once it is a sentence or paragraph a line."""
+    if chunk.settings.tokenizer == "words" and b"\x1b" in chunk.text:
+        chunk.rewrite(partial(TERMINAL_CODE.sub, b""))
     if chunk.settings.tokenizer == "words" and (ESCAPE.search(chunk.text) or LINE_BREAK.search(chunk.text)):
         chunk.rewrite(_unescaped)
     sentences = tokenize(chunk.text, chunk.settings.tokenizer)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import having
 from parsers_adapters.corpus.sentences import Sentences
-from parsers_adapters.readers.chunk import Chunk
+from parsers_adapters.readers.chunk import TITLES, Chunk
 from parsers_adapters.readers.columns import ASK, NAMES, Columns, Row, guess_columns, listed_columns
 from parsers_adapters.readers.fields import Fields
 from parsers_adapters.readers.formats import BLANK_LINE, Format, Layout, Sample, share
@@ -20,6 +20,7 @@ from parsers_adapters.readers.rows import Rows
 Break = Literal["blank", "stops"]  # what may end a sentence. <s>, <p> and the like always do.
 
 SAMPLE_ROWS = 600
+MOST_TITLES = 3  # lines
 MOST_STOPS = 3  # in a sentence, on average
 STOP = "[.!?。！？।؟]"
 MARKUP = r" *(?:<[/?!]?[A-Za-z-].*>|EOS)\s*$"  # MeCab and ChaSen end a sentence with EOS
@@ -35,6 +36,7 @@ class Vertical:
     breaks: tuple[Break, ...]
     spaced: bool = False  # spaces part the columns
     header: str = ""  # the line that names the columns
+    titles: tuple[str, ...] = ()  # the lines above the first token that are no rows
 
     def __call__(self, chunk: Chunk) -> Sentences:
         fields = Fields(chunk.text)
@@ -62,6 +64,10 @@ class Vertical:
         return Rows(chunk, fields, lines, starts, self.columns).sentences(glued)
 
     def prepare(self, chunk: Chunk) -> bytes:
+        if chunk.first and self.titles:
+            for title in self.titles:
+                chunk.text = (b"\n" + chunk.text).replace(f"\n{title}\n".encode(), b"\n\n", 1)[1:]
+            chunk.dropped[TITLES] += len(self.titles)
         if self.header:  # it may stand below markup, and again where files were joined
             chunk.text = (b"\n" + chunk.text).replace(f"\n{self.header}\n".encode(), b"\n\n")[1:]
         if not self.spaced:
@@ -95,6 +101,8 @@ class _Survey:
         self.spaced = 2 * sum("\t" in line for line in content) <= len(content)
         widths = Counter(len(self.split(line)) for line in content).most_common(1)
         self.width, count = widths[0] if widths else (0, 0)
+        self.titles = self._titles(content)
+        content = content[len(self.titles) :]
         self.regular = count >= 0.9 * len(content) > 0
         self.sentence_tags = any(re.match(r"(?:</?s(?: [^\t]*)?>|EOS)\s*$", line) for line in lines)
         names = [name.lower() for name in self.split(content[0])] if content else []
@@ -113,6 +121,22 @@ class _Survey:
         self.columns = list(zip(*self.rows, strict=True))
         self.parted = len(self.blocks) > 1 and len(self.rows) >= 2 * len(self.blocks)
         self.breaks = self._breaks(sample)
+
+    def _titles(self, content: list[str]) -> tuple[str, ...]:
+        """The first lines, if they are several words or a padded cell, and shaped like none of the later rows."""
+
+        def filled(line: str) -> int:
+            return sum(map(bool, self.split(line)))
+
+        def is_title(line: str) -> bool:
+            if line.startswith(("#", "-DOCSTART-")) or filled(line) in shapes:
+                return False
+            if self.spaced:
+                return filled(line) > self.width
+            return filled(line) == 1 and (" " in line.strip() or "\t" in line)
+
+        shapes = set(map(filled, content[MOST_TITLES:]))
+        return tuple(takewhile(is_title, content[:MOST_TITLES])) if shapes else ()
 
     def _breaks(self, sample: Sample) -> tuple[Break, ...]:
         if self.sentence_tags:
@@ -185,7 +209,7 @@ def _layout(sample: Sample) -> Layout:
     else:
         raise DtError(f"cannot tell what its columns are. {ASK}")
     spaced = survey.spaced and survey.width > 1
-    reader = Vertical(Columns.named(names), survey.width, survey.breaks, spaced, survey.header)
+    reader = Vertical(Columns.named(names), survey.width, survey.breaks, spaced, survey.header, survey.titles)
     return reader.layout(f"a token a line, with the columns {','.join(names)}")
 
 
