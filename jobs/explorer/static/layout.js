@@ -30,10 +30,17 @@ function assignHomes(groups, x, y, width, height) {
   }
 }
 
+/** Moves two nodes apart. */
+function shift(a, b, dx, dy) {
+  a.x -= dx;
+  a.y -= dy;
+  b.x += dx;
+  b.y += dy;
+}
+
 /** Links pull, nodes push, and both fade until only overlaps are left to resolve. Nothing is random. */
 function settle(nodes, links, width, height) {
   const room = (width * height) / nodes.length;
-  const shift = (a, b, dx, dy) => ((a.x -= dx), (a.y -= dy), (b.x += dx), (b.y += dy));
   for (let step = 0; step < STEPS; step++) {
     const heat = Math.max(1 - step / (0.7 * STEPS), 0);
     for (const [a, b] of links) {

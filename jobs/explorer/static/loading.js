@@ -33,11 +33,16 @@ export function region(load, waiting = "Loading…") {
       fill(node, await load());
     } catch (error) {
       if (!(error instanceof Refusal)) reportError(error);
-      const retry = h("button", { class: "button", click: () => (node.focus(), start()) }, "Try again");
+      const retry = h("button", { class: "button", click: tryAgain }, "Try again");
       const spellings = error.suggestions?.length > 0 && ` Close spellings: ${error.suggestions.join(", ")}.`;
       const message = h("p", {}, error.message, spellings);
       fill(node, h("div", { class: "problem", role: "status" }, message, error.retry && retry));
     }
+  }
+
+  function tryAgain() {
+    node.focus();
+    start();
   }
 
   function start() {

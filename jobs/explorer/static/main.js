@@ -24,13 +24,14 @@ const VIEWS = [
   { view: "synonyms", name: "Synonyms", draw: reviewView },
 ];
 
-const search = onSubmit(document.querySelector("[role=search]"), ([term]) => {
+const search = document.querySelector("[role=search]");
+fill(search, wordBox("search", "Word", { placeholder: "Look up a word (press /)" }));
+const input = search.querySelector("input");
+onSubmit(search, ([term]) => {
   if (term == null) return;
   input.blur(); // the focus then goes to the entry
   go(addressOf({ term }));
 });
-fill(search, wordBox("search", "Word", { placeholder: "Look up a word (press /)" }));
-const input = search.querySelector("input");
 
 /** In the addresses of version 0.1, `other` was the open neighbor, and `in` its model. */
 function upgradeAddress() {

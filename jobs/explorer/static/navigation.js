@@ -4,6 +4,7 @@ import { fill } from "./dom.js";
 import { markWhenSettled, settled, startPage } from "./loading.js";
 
 const GRACE = 150; // ms that the old page stays, so that a quick answer causes no flicker
+const RESTING = 150; // ms without scrolling, after which the place is noted
 const main = document.querySelector("main");
 let draw; // makes the content for the current address
 let visit = 0;
@@ -21,7 +22,8 @@ export function go(target, { stay = false } = {}) {
 }
 
 export async function show() {
-  const [own, { y = 0, focus } = {}] = [++visit, history.state ?? {}];
+  const own = ++visit; // a later visit overtakes this one
+  const { y = 0, focus } = history.state ?? {};
   const typing = main.contains(document.activeElement) && document.activeElement.matches("input");
   placing = true;
   main.setAttribute("aria-busy", true);
@@ -60,8 +62,14 @@ export function start(drawPage) {
   let resting;
   draw = drawPage;
   history.scrollRestoration = "manual";
-  addEventListener("popstate", () => (clearTimeout(resting), show()));
+  addEventListener("popstate", () => {
+    clearTimeout(resting);
+    show();
+  });
   addEventListener("click", followLink);
-  addEventListener("scroll", () => (clearTimeout(resting), (resting = setTimeout(remember, 150))));
+  addEventListener("scroll", () => {
+    clearTimeout(resting);
+    resting = setTimeout(remember, RESTING);
+  });
   show();
 }

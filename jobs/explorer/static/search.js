@@ -50,17 +50,22 @@ export function wordBox(id, label, { value = "", placeholder = label } = {}) {
   }
 
   const input = h("input", {
-    ...{
-      id,
-      placeholder,
-      value: value ?? "",
-      autocomplete: "off",
-      autocapitalize: "none",
-      spellcheck: false,
-      dir: "auto",
-    },
-    ...{ role: "combobox", "aria-label": label, "aria-autocomplete": "list", "aria-expanded": false },
-    ...{ "aria-controls": `${id}-list`, "data-key": id, input: complete, keydown: onKey, blur: () => offer([]) },
+    id,
+    placeholder,
+    value: value ?? "",
+    autocomplete: "off",
+    autocapitalize: "none",
+    spellcheck: false,
+    dir: "auto",
+    role: "combobox",
+    "aria-label": label,
+    "aria-autocomplete": "list",
+    "aria-expanded": false,
+    "aria-controls": `${id}-list`,
+    "data-key": id,
+    input: complete,
+    keydown: onKey,
+    blur: () => offer([]),
   });
   const keepFocus = (event) => event.preventDefault(); // or the list would close before the click arrives
   const list = h("ul", {

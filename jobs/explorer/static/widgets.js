@@ -10,7 +10,7 @@ export const hint = (...content) => h("p", { class: "hint" }, content);
 export const bar = (share) => h("span", { class: "bar", "--share": Math.min(Math.max(share, 0), 1) });
 export const figure = (text) => h("span", { class: "figure" }, text);
 
-/** A titled box. `load` gives its content and, through `setTools`, what stands beside the title. */
+/** A titled box. `content` gives what is in it and, through `setTools`, what stands beside the title. */
 export function card(kind, title, content) {
   const tools = h("div", { class: "beside" });
   const head = h("div", { class: "head" }, h("h2", { tabindex: -1 }, title), tools);

@@ -59,7 +59,10 @@ function absence({ model }, typed) {
 /** Buttons that take the focus to each card, past all the links between. */
 function shortcuts(cards) {
   function button([name, card]) {
-    const click = () => (card.scrollIntoView(), card.querySelector("h2").focus());
+    function click() {
+      card.scrollIntoView();
+      card.querySelector("h2").focus();
+    }
     return card && h("button", { click }, name);
   }
   return h("div", { class: "shortcuts", role: "group", "aria-label": "Go to" }, Object.entries(cards).map(button));

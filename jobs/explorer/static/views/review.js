@@ -10,7 +10,7 @@ import { sharedContexts } from "../neighbors.js";
 import { saving } from "../saving.js";
 import { sentenceList, sentences } from "../sentences.js";
 import { card, figure, heading, hint, paged, tabs } from "../widgets.js";
-import { wordLink } from "../words.js";
+import { word, wordLink } from "../words.js";
 
 const SAME_MEANING = ["variant", "abbreviation", "synonym", ""]; // a row that someone added has no kind
 const STATES = { yes: "kept", no: "rejected", auto: "suggested", "": "open" };
@@ -58,14 +58,20 @@ function evidence(model, pair) {
       ? `related; ${percent(confidence)} likely to mean the same`
       : `${kind}, ${percent(confidence)} sure`;
   const key = keyOf("pair", pairKey(pair));
+  const uses = (side) => sentences(key, model, ["Sentences with ", word(model, side)], { term: side }, 2);
   return [
     kind && fact("judged", judged, reason && `: ${reason}`),
     caution && fact("caution", caution),
     patterns && fact("together", patterns.replaceAll(" | ", " · ")),
     example && fact("example", sentenceList(h("li", { dir: "auto" }, example))),
     model.contexts && sharedContexts(key, model, term, other),
-    model.text && [term, other].map((side) => sentences(key, model, ["Sentences with ", side], { term: side }, 2)),
+    model.text && [term, other].map(uses),
   ];
+}
+
+function highlight(button, chosen) {
+  button.setAttribute("aria-current", chosen);
+  button.tabIndex = chosen ? 0 : -1;
 }
 
 /** The list and the evidence. Deciding moves on to the next pair. */
@@ -102,13 +108,8 @@ function workbench(model, pairs, onDecision) {
     );
   }
   function select(place) {
-    for (const [at, chosen] of [
-      [current, false],
-      [place, true],
-    ]) {
-      buttonAt(at).setAttribute("aria-current", chosen);
-      buttonAt(at).tabIndex = chosen ? 0 : -1;
-    }
+    highlight(buttonAt(current), false);
+    highlight(buttonAt(place), true);
     current = place;
     fill(title, wordLink(model, pairs[place].term), " / ", wordLink(model, pairs[place].other));
     fill(detail, evidence(model, pairs[place]));
@@ -145,7 +146,8 @@ function workbench(model, pairs, onDecision) {
     h("div", { class: "head" }, title, h("div", { class: "beside" }, ACTIONS.map(action))),
     detail,
   );
-  return { scroller: h("div", { class: "scroller" }, list, more), aside, onKey, show: () => buttonAt(current) };
+  const scroller = h("div", { class: "scroller" }, list, more);
+  return { scroller, aside, onKey, currentButton: () => buttonAt(current) };
 }
 
 function filters(kinds) {
@@ -172,13 +174,14 @@ async function review(model, page) {
   const choices = h("div", { class: "choices" }, filters(answer.kinds));
   if (!pairs.length) return [choices, h("p", {}, "There is no such pair. Choose another kind, or show all.")];
 
+  // Decided pairs that the list lacks: those that the server did not send, and those that were just filtered out.
   const elsewhere = answer.decided - answer.pairs.filter(isDecided).length + answer.pairs.length - pairs.length;
   const progress = h("small");
   const count = () =>
     fill(progress, `${number(elsewhere + pairs.filter(isDecided).length)} of ${number(answer.total)} decided`);
   const record = ({ keep, term, other, kind, confidence, reason }) => ({ keep, term, other, kind, confidence, reason });
   const records = async () => withDecisions((await api("synonyms", { ...asked, n: answer.total })).pairs).map(record);
-  const { scroller, aside, onKey, show } = workbench(model, pairs, count);
+  const { scroller, aside, onKey, currentButton } = workbench(model, pairs, count);
   const list = card("pairs", "Pairs", (setTools) => {
     setTools(progress, saving("synonyms", records));
     const rest =
@@ -194,8 +197,8 @@ async function review(model, page) {
   new ResizeObserver((_, observer) => {
     if (!scroller.clientHeight) return; // the page does not hold it yet
     observer.disconnect();
-    scroller.scrollTop = show().offsetTop - scroller.clientHeight / 2;
-    if (document.activeElement.matches("body, h1")) show().focus({ preventScroll: true });
+    scroller.scrollTop = currentButton().offsetTop - scroller.clientHeight / 2;
+    if (document.activeElement.matches("body, h1")) currentButton().focus({ preventScroll: true });
   }).observe(scroller);
   return [choices, h("div", { class: "review" }, list, aside)];
 }
