@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from dt.engines.previewing import PreviewSettings, preview
+from dt.engines.previewing import Preview, PreviewSettings, preview
 from jobs.common import given, json_option, print_json, printable, run, settings_options
+from parsers_adapters.base.errors import DtError
 
 SHOWN_TERMS = 60  # of a sentence or paragraph
 
@@ -20,9 +21,17 @@ SHOWN_TERMS = 60  # of a sentence or paragraph
 def command(inputs: tuple[str, ...], n: int, files: int, as_json: bool, **options: Any) -> None:
     """Show each input's format, and its first sentences as they will be counted, with spaces between the terms."""
     previews = preview(inputs, n=n, files=files, **given(options))
+    faulty = [shown for shown in previews if shown.error]
     if as_json:
         print_json([shown._asdict() for shown in previews])
-        return
+    else:
+        _print_readable([shown for shown in previews if not shown.error], files)
+    if faulty:
+        summary = f"A build would stop at {len(faulty):,} of {len(previews):,} inputs."
+        raise DtError("\n".join([summary, *(str(shown.error) for shown in faulty)]))
+
+
+def _print_readable(previews: list[Preview], files: int) -> None:
     alike = defaultdict(list)
     for shown in previews:
         alike[f"{shown.format} ({shown.reading})"].append(shown)

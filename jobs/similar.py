@@ -51,6 +51,8 @@ def command(
         reasons = [str(model.unknown(word)) for word in missing[:MAX_EXPLAINED]]
         if len(missing) > MAX_EXPLAINED:
             reasons.append(f"{len(missing) - MAX_EXPLAINED} more words have no neighbors.")
+        if found:
+            reasons.insert(0, f"Only {len(found):,} of {len(found) + len(missing):,} words are in the output.")
         raise DtError("\n".join(reasons))
 
 

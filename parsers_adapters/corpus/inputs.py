@@ -63,13 +63,24 @@ class Input:
 
 
 def find_inputs(
-    paths: Iterable[PathLike | Location], settings: ReadSettings, skip: Skip = lambda *_: False
+    paths: Iterable[PathLike | Location],
+    settings: ReadSettings,
+    skip: Skip = lambda *_: False,
+    faults: dict[str, DtError] | None = None,
 ) -> list[Input]:
-    """The files that the paths name, each once. A path may be a file, an archive, a folder or a glob."""
+    """The files that the paths name, each once. A path may be a file, an archive, a folder or a glob.
+
+    If `faults` is given, a file that is refused goes there by its name, and does not stop the search.
+    """
     inputs, named = [], list(paths)
     for file in find_files(named, skip, settings.skip_bad):
-        with reading(file.location.name), file.location.open() as opened:
-            inputs += describe(file, opened, settings)
+        try:
+            with reading(file.location.name), file.location.open() as opened:
+                inputs += describe(file, opened, settings, faults)
+        except DtError as error:
+            if faults is None:
+                raise
+            faults[file.location.name] = error
     inputs = without_indexes(inputs, set(map(str, named)))
     check_options(inputs, settings)
     return inputs
@@ -88,7 +99,7 @@ def without_indexes(inputs: list[Input], named: Collection[str]) -> list[Input]:
     return kept
 
 
-def describe(file: File, opened: Any, settings: ReadSettings) -> list[Input]:
+def describe(file: File, opened: Any, settings: ReadSettings, faults: dict[str, DtError] | None = None) -> list[Input]:
     """What a file is, going by its first bytes, or what each file of an archive is."""
     location, stamp = file.location, f"{file.location.path} {file.size} {file.modified}"
     head, compression, stream = unpack_head(opened)
@@ -111,9 +122,12 @@ def describe(file: File, opened: Any, settings: ReadSettings) -> list[Input]:
             found[member.name] = error
     inputs = []
     for name in corpus_files(found, location.name):
-        if isinstance(outcome := found[name], DtError):
+        if not isinstance(outcome := found[name], DtError):
+            inputs.append(outcome)
+        elif faults is None:
             raise outcome
-        inputs.append(outcome)
+        else:
+            faults[f"{location}/{name}"] = outcome
     return sorted(inputs, key=lambda input: input.member)
 
 
