@@ -31,7 +31,7 @@ class Label(NamedTuple):
     score: float
     sentence: int  # the number of one that says so, of the word itself if there is one, or else of a member
     own_matches: int  # that say it of the word itself
-    members: int  # of which it is said
+    other_sentences: int  # that say it of members. One list with several of them counts once
 
 
 class _Voters(NamedTuple):
@@ -50,7 +50,7 @@ class _Standings(NamedTuple):
     scores: Floats
     sentences: Ints
     own_matches: Ints
-    members: Ints
+    other_sentences: Ints
 
 
 def elect(elections: list[list[str]], rows: Rows, n: int) -> list[list[Label]]:
@@ -58,7 +58,7 @@ def elect(elections: list[list[str]], rows: Rows, n: int) -> list[list[Label]]:
     voters = _voters(elections, rows)
     standings = _count_votes(voters, rows)
     labels = standings.labels.to_list()
-    facts = np.column_stack([standings.sentences, standings.own_matches, standings.members])
+    facts = np.column_stack([standings.sentences, standings.own_matches, standings.other_sentences])
     bounds = np.searchsorted(standings.elections, np.arange(len(elections) + 1)).tolist()
     own_words = voters.bases[voters.ranks == 0].to_list()
 
@@ -109,7 +109,8 @@ def _count_votes(voters: _Voters, rows: Rows) -> _Standings:
     good = np.flatnonzero(confirmed & (scores >= LEAST_SCORE))
     good = good[np.lexsort([-scores[good], held_in[good]])]  # equal scores stay in order of their spelling
     shown = first_ballots[good]
-    own_matches, others = counts[shown] * is_own[good], backers[good] - is_own[good]
+    distinct = np.unique(pair_keys(chosen, sentences[ballots]), return_index=True)[1]
+    own_matches, others = counts[shown] * is_own[good], np.bincount(chosen[distinct])[good] - is_own[good]
     return _Standings(held_in[good], labels[shown], scores[good], sentences[shown], own_matches, others)
 
 

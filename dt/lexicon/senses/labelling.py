@@ -9,7 +9,7 @@ from parsers_adapters.base.storage import PathLike
 
 LABELS, CANDIDATES = 3, 10
 LEAST_FREQUENCY = 10  # a rarer word's neighbors are mostly chance
-LEAST_WITNESSES = 3  # of a label in little text: matches for the word itself, and members
+LEAST_WITNESSES = 3  # of a label in little text: matches for the word itself, and other sentences about members
 CONFIRMING = 20  # members
 SEARCHED_MEMBERS = 24  # of all a word's senses together
 
@@ -42,7 +42,7 @@ def add_labels(
 
 def _is_attested(label: Label) -> bool:
     """In little text, what is said only of a word's neighbors is seldom true of it, and nor is what is said once."""
-    return label.own_matches > 0 and label.own_matches + label.members >= LEAST_WITNESSES
+    return label.own_matches > 0 and label.own_matches + label.other_sentences >= LEAST_WITNESSES
 
 
 def _agreed_labels(labeller: Labeller, senses: list[tuple[str, list[str]]]) -> list[list[Label]]:

@@ -167,5 +167,6 @@ def test_in_little_text_a_label_must_be_said_of_the_word_and_confirmed(english):
         return described(english, term, 0, senses[0])
 
     assert labelled("bassoon", ["violin", "flutes", "oboe"]).labels == labelled("violin", []).labels == []
-    sense = labelled("horn", ["flutes", "violin"])
+    assert labelled("horn", ["oboe", "violin"]).labels == []  # the oboe is in the horn's own sentence
+    sense = labelled("horn", ["drum", "violin"])
     assert sense.labels == ["instrument"] and "horns" in sense.evidence[0].text and sense.evidence[0].has_word
