@@ -10,6 +10,7 @@ import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import logging
 import resource
 import time
 from collections import Counter
@@ -106,6 +107,7 @@ def train(corpus, lang, name, sentences):
 @lang_option
 def reducibility(corpus, lang):
     """With the least training that there can be, so that the search is all."""
+    logging.disable()  # the first, tiny training would warn
     with TemporaryDirectory() as work:
         training = Training("udp", ArcSettings(lang=lang), {"iterations": 1}, Location.of(work))
         training.run(lambda: first(corpus, 100), None)  # loads spaCy and the kernels

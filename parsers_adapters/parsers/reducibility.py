@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsers_adapters.base.arrays import Bools, Floats, Ints, owners, positions
+from parsers_adapters.base.arrays import Bools, Floats, Ints, owners, positions, run_starts
 from parsers_adapters.base.hashing import mixed, sentence_hashes
 from parsers_adapters.base.strings import Coded, having
 from parsers_adapters.corpus.sentences import Sentences
@@ -122,7 +122,10 @@ class Known:
 
 
 def _lowest(hashes: list[Ints]) -> Ints:
-    return np.unique(np.concatenate(hashes))[:MOST_KNOWN].copy()
+    """The distinct ones, sorted. `np.unique` takes far more time and memory."""
+    joined = np.concatenate(hashes)
+    joined.sort()
+    return joined[run_starts(joined)][:MOST_KNOWN].copy()
 
 
 class Hashed:
