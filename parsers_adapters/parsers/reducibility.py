@@ -65,7 +65,7 @@ def tag_shares(corpus: Corpus, names: list[str]) -> Floats:
     for batch in corpus():
         tags = numbered(tags_of(batch), names)
         counts += np.bincount(tags[tags >= 0], minlength=len(names))
-    return counts / counts.sum()
+    return np.asarray(counts / counts.sum())
 
 
 def stop_estimates(found: Evidence, shares: Floats) -> Floats:
