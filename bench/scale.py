@@ -32,7 +32,7 @@ def sizes(folder: Path) -> dict[Path, int]:
 
 
 def task_seconds(log: Path) -> dict[str, list[float]]:
-    """By stage, from Spark's event log. Stages that only fetch reports have one task, and are left out."""
+    """By stage, from Spark's event log. Stages of one task are left out."""
     labels, stages = {}, defaultdict(list)
     for event in map(json.loads, log.read_text().splitlines()):
         if event["Event"] == "SparkListenerStageSubmitted":
@@ -40,7 +40,7 @@ def task_seconds(log: Path) -> dict[str, list[float]]:
             labels[stage] = f"{stage} {event['Properties'].get('spark.job.description')}"
         elif event["Event"] == "SparkListenerTaskEnd":
             stages[labels[event["Stage ID"]]].append(event["Task Metrics"]["Executor Run Time"] / 1000)
-    return {label: seconds for label, seconds in stages.items() if max(seconds) > 0.2}
+    return {label: seconds for label, seconds in stages.items() if len(seconds) > 1}
 
 
 def build(dt: Path, source: Path, model: Path, options: list[str]) -> None:
@@ -78,7 +78,7 @@ def build(dt: Path, source: Path, model: Path, options: list[str]) -> None:
 
 
 def checksum(model: Path, table: str) -> object:
-    return duckdb.sql(f"select count(*), sum(hash(row)) from '{model}/{table}/*.parquet' row").fetchone()
+    return duckdb.sql(f"select count(*), sum(hash(row)) from '{model}/{table}/*.parquet' row").fetchall()
 
 
 parser = argparse.ArgumentParser(usage=__doc__)
