@@ -29,9 +29,9 @@ from dt.lexicon.extending import extend
 from dt.lexicon.senses.finding import context_vectors
 from dt.lexicon.senses.terming import Termer
 from dt.lexicon.senses.vectors import windows_at
+from dt.lexicon.wordnets.princeton import OTHER_ENDINGS
 from eval.senses import adjusted_rand_index
 from eval.wordnets import find_wordnet, open_wordnet
-from eval.wordnets.princeton import OTHER_ENDINGS
 
 PAIRS, LEFT_ALONE, TESTED = 50, 60, 400
 LEAST, MOST = 150, 1500

@@ -7,9 +7,9 @@ import numpy as np
 
 from dt.lexicon.synonyms.candidates import NEIGHBORS
 from dt.lexicon.synonyms.measuring import Measured
+from dt.lexicon.wordnets.relations import NEITHER, SYNONYMS, open_relations
 from dt.models.vectors import Vectors
 from eval.wordnets import find_wordnet
-from eval.wordnets.relations import NEITHER, SYNONYMS, open_relations
 
 MAIN_SENSES = 3  # the most that the places of a shared sense in both words' entries may add up to
 

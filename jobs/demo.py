@@ -17,8 +17,9 @@ NEXT = ("similar {} list", "explain {} function method", "examples {} file", "se
 
 @click.command()
 @click.option("-o", "--output", type=click.Path(path_type=Path, file_okay=False), default="dt-demo", show_default=True)
+@click.option("--master", help="Build on this Spark master, such as 'local[*]'.")
 @json_option
-def command(output: Path, as_json: bool) -> None:
+def command(output: Path, master: str | None, as_json: bool) -> None:
     """Build a small thesaurus from Python's own documentation, and show some of it."""
     corpus, model = output / "corpus.txt", output / "model"
     sentences = sample_sentences()
@@ -30,7 +31,7 @@ def command(output: Path, as_json: bool) -> None:
     corpus.write_bytes(text)
     logging.getLogger("dt").info("Saved %s sentences of Python's documentation as %s.", f"{len(sentences):,}", corpus)
 
-    found = dt.build(corpus, model, overwrite=ours, full=True).similar_many(WORDS, 7, fold=True)
+    found = dt.build(corpus, model, overwrite=ours, full=True, master=master).similar_many(WORDS, 7, fold=True)
     if as_json:
         print_json({word: [neighbor._asdict() for neighbor in neighbors] for word, neighbors in found.items()})
         return

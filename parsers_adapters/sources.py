@@ -90,7 +90,7 @@ NGRAMS: dict[str, Callable[[Coded, Ints], list[Contexts]]] = {"bigram": bigrams,
 
 def _crossing(offsets: Ints, length: int) -> Ints:
     """Where the runs of so many tokens start that cross from one sentence into the next."""
-    starts = (offsets[:, None] - np.arange(1, length)).ravel()
+    starts: Ints = (offsets[:, None] - np.arange(1, length)).ravel()
     return starts[(starts >= 0) & (starts <= offsets[-1] - length)]
 
 

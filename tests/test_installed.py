@@ -64,6 +64,8 @@ def test_in_process(home):
 
 @from_both
 def test_on_spark(home, java):
+    assert re.search(r"function  .*\bmethod\b", home.run("dt", "demo", "-o", "Funke", "--master", "local[*]"))
+    assert home.engine_of("Funke/model") == "on Spark (local[*])"
     home.run("dt", "build", CORPUS, "-o", "über all", "--full", "--master", "local[*]")
     assert home.engine_of("über all") == "on Spark (local[*])"
     assert_same_tables(home.folder / "über all", home.folder / "ganz")
