@@ -129,9 +129,12 @@ def _load(folder: Location, names: list[str], given: Iterator[Ints]) -> Iterator
             return b""
         try:
             with (folder / name).open() as file:
-                return bytes(file.read_at(end - start, start))
+                content = bytes(file.read_at(end - start, start)) if end <= file.size() else None
         except FileNotFoundError:
             raise DtError(f"A task cannot see {folder / name}. Write to a URI or to a disk that all share.") from None
+        if content is None:  # as after a power cut
+            raise DtError(f"{folder / name} is cut short. Delete the draft that it is in, and start again.")
+        return content
 
     with ThreadPoolExecutor(REMOTE_READS) as threads:
         for content in (map if folder.is_local else threads.map)(read, names, next(given).tolist()):

@@ -132,6 +132,15 @@ def test_finished_tasks_are_not_trusted_if_the_input_is_dealt_out_otherwise(corp
     naive.assert_same(tmp_path / "m", expected)
 
 
+def test_blocks_that_a_power_cut_lost_are_missed(corpus, tmp_path, monkeypatch):
+    failing_at(monkeypatch, Count, 4)
+    with pytest.raises(KeyboardInterrupt):
+        dt.build(corpus[0], tmp_path / "m", **OPTIONS)
+    next(tmp_path.glob(".m.draft/**/blocks/count/00000-*")).write_bytes(b"")
+    with pytest.raises(dt.DtError, match="cut short"):
+        dt.build(corpus[0], tmp_path / "m", **OPTIONS)
+
+
 def test_a_draft_cannot_hold_code(tmp_path):
     class Planted:
         def __init__(self, *call):
