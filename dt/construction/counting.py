@@ -87,7 +87,8 @@ def count_corpus(
     holings: Mapping[str, Holing] | None = None,
 ) -> SentCounts:
     """Run the sources over the corpus."""
-    batch = min(TASK_TOKENS, engine.task_memory // BATCH_BYTES_PER_TOKEN)
+    most = TASK_TOKENS if routes.gathering else 2 * TASK_TOKENS  # a large count saves its work more often
+    batch = min(most, engine.task_memory // BATCH_BYTES_PER_TOKEN)
     annotator = _annotator(corpus, settings, draft)
     tasks, dealing = corpus.dealt(count_parts(corpus.tokens, batch, MIN_TASK_TOKENS, engine))
     if routes.gathering:

@@ -11,7 +11,7 @@ from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.marks import once
 from parsers_adapters.base.storage import Location
 
-PART_ROWS = 6_000_000  # pairs in a part before repeats are added up
+PART_ROWS = 14_000_000  # pairs in a part before repeats are added up
 MANY_PARTS = 64  # past this, parts grow as far as memory allows, since each sends a block to every other
 MIN_PART_ROWS = 40_000
 ANY_INPUT_PARTS = 256  # more parts than rows to fill them only cost time and files

@@ -96,4 +96,5 @@ def _joined(blocks: Sequence[Counted], common: Strings) -> Contexts:
         for block, shift in zip(blocks, shifts, strict=False)
     ]
     *fillers, terms = (Coded(codes, words.values) for codes in np.concatenate(columns, axis=1))
-    return Contexts(terms, tuple(fillers), blocks[0].frame, np.concatenate([block.counts for block in blocks]))
+    counts = np.concatenate([block.counts for block in blocks], dtype=np.int64)
+    return Contexts(terms, tuple(fillers), blocks[0].frame, counts)
