@@ -33,7 +33,7 @@ def measure(*command: object, status: int = 0, **environment: str) -> Cost:
         while not done.wait(0.25):
             with suppress(psutil.Error):
                 root = psutil.Process(pid)
-                peak.append(sum(each.memory_info().rss for each in [root, *root.children(recursive=True)]))
+                peak.append(sum(own.memory_info().rss for own in [root, *root.children(recursive=True)]))
 
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from dt.store.sheets import to_csv as to_csv
-
 
 def to_markdown(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
     """The first `labels` columns are text; the rest are numbers."""

@@ -8,8 +8,9 @@ from dt.models import open_models
 from dt.models.smoothed import needed_by
 from dt.models.vectors import Vectors
 from dt.store.outputs import FILE, Places, guard, naming_faults
+from dt.store.sheets import to_csv
 from eval.path import CONTROL, MAX_TOP, TOP, PathReport, evaluate_path
-from eval.tables import figure, p_value, to_csv
+from eval.tables import figure, p_value
 from eval.targets import TargetSettings, draw_targets, read_targets
 from eval.wordnets import open_wordnet
 from jobs.common import given, json_option, print_json, print_notes, print_rows, run, settings_options

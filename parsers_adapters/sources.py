@@ -10,8 +10,7 @@ from parsers_adapters.base.arrays import NO_ROWS, Ints, count_rows, number_rows,
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import Coded, Strings, buffers, framed, having
 from parsers_adapters.corpus.sentences import MISSING, Arcs, Pairs, Sentences
-from parsers_adapters.features import HOLE as HOLE
-from parsers_adapters.features import slots_of as slots_of
+from parsers_adapters.features import HOLE
 from parsers_adapters.terms import TAG_MARK, lower_case
 
 READY = ("", "")  # the frame of features that came spelled out

@@ -94,7 +94,7 @@ def save(folder, content, name="corpus"):
 
 def batches(path, dropped=None, **options):
     settings = ReadSettings(**options)
-    for piece in pieces.cut_all(find_inputs([path], settings), settings):
+    for piece in pieces.cut_all(find_inputs([path], settings)):
         yield from pieces.read(piece, settings, Counter() if dropped is None else dropped)
 
 

@@ -53,7 +53,7 @@ def read_conllu(path):
     with opener(path, "rt", encoding="utf-8") as file:
         blocks = unicodedata.normalize("NFC", file.read()).strip().split("\n\n")
     rows = [[line.split("\t") for line in block.split("\n") if line.split("\t")[0].isdigit()] for block in blocks]
-    return rows, [[(row[7], int(row[6]) - 1, i) for i, row in enumerate(each) if row[6] != "0"] for each in rows]
+    return rows, [[(row[7], int(row[6]) - 1, i) for i, row in enumerate(own) if row[6] != "0"] for own in rows]
 
 
 def score(measure, c, ct, cf, n):

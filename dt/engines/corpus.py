@@ -140,7 +140,7 @@ def open_corpus(
             target = None if output is None else Location.of(output)
             inputs = _find(given, reading, target, from_list=isinstance(source, list))
             places = _places(given, inputs, target)
-            pieces = cut_all(inputs, reading)
+            pieces = cut_all(inputs)
         inputs = _announced(inputs, quiet)
         tokens = sum(_tokens(input, input.size) for input in inputs)
         engine = early or stack.enter_context(start_engine(running, tokens * bytes_per_token(inputs), spark))

@@ -102,7 +102,7 @@ def _previews(
 
 
 def _file_pieces(settings: ReadSettings, input: Input) -> Iterator[Piece]:
-    for piece in cut(input, settings):
+    for piece in cut(input):
         yield from load(piece, settings)
 
 

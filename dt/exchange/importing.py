@@ -75,7 +75,7 @@ def import_jobimtext(
     with start_job(output, settings, spark, inputs=inputs, memory=size * MEMORY_PER_BYTE) as job:
         engine, draft = job.engine, job.draft
         parts = choose_parts(size / BYTES_PER_LINE, engine, settings.partitions)
-        pieces = [piece for input in found.inputs for piece in cut(input, reading)]
+        pieces = [piece for input in found.inputs for piece in cut(input)]
         corpus = Corpus(engine, reading, found.inputs, pieces)
         send = Send(reading, found.dialect, parts, derive_terms=not given & {"term_counts", SOURCE_COUNTS})
         sent, reports = engine.run("read", send, corpus.tasks(), parts)

@@ -67,7 +67,7 @@ def holds_triples(paths: Iterable[PathLike], encoding: str) -> bool:
 
 def read_triples(inputs: Iterable[Input], settings: ReadSettings, dropped: Counter[str]) -> list[Triples]:
     """Lines of word, link, word and weight, separated by tabs or spaces."""
-    pieces = (piece for input in inputs for piece in cut(input, settings))
+    pieces = (piece for input in inputs for piece in cut(input))
     return [block for piece in pieces for block in read(piece, settings, dropped, _read)]
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import chain, cycle, product
 from typing import Any, NamedTuple
 
+from dt.store.sheets import to_csv
 from eval.experiments import REPORT, plots
 from eval.experiments.grid import Cell, Grid
 from eval.experiments.samples import size_name
 from eval.path import CONTROL, PathScores
 from eval.statistics import SIGNIFICANT, paired_t_test
-from eval.tables import figure, to_csv, to_markdown
+from eval.tables import figure, to_markdown
 from parsers_adapters.base.storage import Location
 
 MEASURES = {"path": "path score", "close": "close"}

@@ -9,10 +9,10 @@ from typing import Any
 from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.marks import digest, once
 from parsers_adapters.base.storage import Location
-from parsers_adapters.corpus.checks import tidy
 from parsers_adapters.corpus.inputs import Input, find_inputs
 from parsers_adapters.corpus.pieces import cut, load
 from parsers_adapters.corpus.settings import ReadSettings
+from parsers_adapters.readers.chunk import tidy
 
 SENTENCE = {"text": re.compile(rb"\S.*"), "parsed": re.compile(rb"^1\t.*(?:\n[^\s].*)*", re.MULTILINE)}
 SAMPLED = ("text", "wrapped", "leipzig", "jsonl", "tagged", "conllu", "conllx", "conll2009")
@@ -58,7 +58,7 @@ def _copy_start(input: Input, wanted: int, copy: Location, settings: ReadSetting
     """Count the file's sentences, up to one more than wanted. If there is that one, copy those before it."""
     chunks: list[bytes] = []
     found = 0
-    for piece in (loaded for part in cut(input, settings) for loaded in load(part, settings)):
+    for piece in (loaded for part in cut(input) for loaded in load(part, settings)):
         text = tidy(piece.content)
         ends = [0, *(match.end() for match in islice(SENTENCE[input.kind].finditer(text), wanted - found + 1))]
         found += len(ends) - 1

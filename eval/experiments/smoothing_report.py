@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from dt.store.manifest import Manifest
+from dt.store.sheets import to_csv
 from eval.experiments import REPORT, plots
 from eval.similarity import FREQUENCY, RANDOM
 from eval.statistics import SIGNIFICANT
-from eval.tables import figure, p_value, to_csv, to_markdown
+from eval.tables import figure, p_value, to_markdown
 from parsers_adapters.base.storage import Location
 
 Rows = list[dict[str, Any]]

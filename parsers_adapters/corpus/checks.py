@@ -13,7 +13,6 @@ from parsers_adapters.base.errors import DtError
 from parsers_adapters.base.strings import Coded
 from parsers_adapters.corpus.sentences import Pairs, Sentences
 from parsers_adapters.readers.chunk import BadRecord, Chunk
-from parsers_adapters.readers.chunk import tidy as tidy
 
 MAX_TOKEN_BYTES = 10_000  # a token is copied into the features of all its neighbors
 TOO_LONG = f"longer than the limit of {MAX_TOKEN_BYTES:,} bytes"

@@ -26,7 +26,7 @@ PIECE_BYTES = 2 << 20  # small enough for a piece's vocabulary to stay in the pr
 TABLE_ROWS = 8192
 
 
-def cut(input: Input, settings: ReadSettings) -> list[Piece]:
+def cut(input: Input) -> list[Piece]:
     """What can only be read from its start, such as compressed text or XML, stays one piece until `load`."""
     assert input.location is not None
     if input.is_cut_by_bytes:
@@ -40,12 +40,12 @@ def cut(input: Input, settings: ReadSettings) -> list[Piece]:
     return [Piece(input, input.size)]
 
 
-def cut_all(inputs: Iterable[Input], settings: ReadSettings) -> list[Piece]:
+def cut_all(inputs: Iterable[Input]) -> list[Piece]:
     """The pieces of all inputs, in order. Small files are bundled, and an archive is one piece."""
     pieces: list[Piece] = []
     filled = (input for input in inputs if input.size)
     for archive, together in groupby(filled, lambda input: input.archive and input.location):
-        found = [piece for input in together for piece in cut(input, settings)]
+        found = [piece for input in together for piece in cut(input)]
         pieces += [Piece(found[0].input, _size(found), members=tuple(found))] if archive else bundled(found)
     return pieces
 
@@ -181,7 +181,7 @@ def _load_parquet(input: Input, file: Any, row_groups: range | None = None) -> I
 def head_of(input: Input, settings: ReadSettings) -> str:
     """The first lines of an input that is no table, however it is packed."""
     head = b""
-    for piece in (loaded for part in cut(input, settings) for loaded in load(part, settings)):
+    for piece in (loaded for part in cut(input) for loaded in load(part, settings)):
         if len(head := head + piece.content) >= HEAD_BYTES:
             head = head[:HEAD_BYTES].rpartition(b"\n")[0] or head[:HEAD_BYTES]
             break
@@ -204,7 +204,7 @@ def read(
 def read_sentences(paths: Iterable[PathLike], settings: ReadSettings | None = None) -> Iterator[Sentences]:
     """Every sentence of the files, in order, batch by batch."""
     settings = settings or ReadSettings()
-    for piece in cut_all(find_inputs(paths, settings), settings):
+    for piece in cut_all(find_inputs(paths, settings)):
         for batch in read(piece, settings, Counter()):
             if not isinstance(batch, Sentences):
                 raise DtError(f"{piece.input.name} holds pairs, but this needs sentences.")

@@ -122,7 +122,7 @@ def test_faults_are_named_or_skipped(tmp_path, format, old, new, message):
 def test_bisks_failures_are_counted(tmp_path):
     (file := tmp_path / "out.json").write_text(BISK)
     settings, dropped = ReadSettings(), Counter()
-    (batch,) = pieces.read(pieces.cut(find_inputs([file], settings)[0], settings)[0], settings, dropped)
+    (batch,) = pieces.read(pieces.cut(find_inputs([file], settings)[0])[0], settings, dropped)
     assert (batch.lemmas.to_list()[0], batch.tags.to_list()[0]) == ("dogs", "N")
     assert dropped == {"sentences that the input's parser left unparsed": 1}
 

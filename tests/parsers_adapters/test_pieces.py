@@ -39,7 +39,7 @@ EXPECTED["pairs"] = [(word, f"({word},@)", len(words)) for words in WORDS for wo
 
 def read(path, dropped=None, **options):
     settings, found = ReadSettings(**options), []
-    for piece in (piece for input in find_inputs([path], settings) for piece in pieces.cut(input, settings)):
+    for piece in (piece for input in find_inputs([path], settings) for piece in pieces.cut(input)):
         for batch in pieces.read(piece, settings, Counter() if dropped is None else dropped):
             if isinstance(batch, Pairs):
                 found += zip(batch.terms.to_list(), batch.features.to_list(), batch.counts.tolist(), strict=True)

@@ -102,7 +102,7 @@ def test_a_real_treebank(shared, engine, tmp_path):
     path = shared / "data/treebanks/de_gsd-ud-test.conllu.gz"
     rows, arcs = naive.read_conllu(path)
     dt.build(path, tmp_path / "m", collapse=False, partitions=3, **engine)
-    expected = naive.thesaurus(*naive.count([[row[1] for row in each] for each in rows], ["deps"], arcs))
+    expected = naive.thesaurus(*naive.count([[row[1] for row in tokens] for tokens in rows], ["deps"], arcs))
     naive.assert_same(tmp_path / "m", expected)
 
 
@@ -117,7 +117,7 @@ def test_term_settings_apply_to_every_source(shared, tmp_path, options, term):
     path = shared / "data/treebanks/en_ewt-ud-dev.conllu.gz"
     rows, arcs = naive.read_conllu(path)
     dt.build(path, tmp_path / "m", features="deps,trigram", collapse=False, **options)
-    counted = naive.count([list(map(term, each)) for each in rows], ["deps", "trigram"], arcs)
+    counted = naive.count([list(map(term, tokens)) for tokens in rows], ["deps", "trigram"], arcs)
     naive.assert_same(tmp_path / "m", naive.thesaurus(*counted, **options))
 
 
