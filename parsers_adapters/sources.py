@@ -89,8 +89,8 @@ NGRAMS: dict[str, Callable[[Coded, Ints], list[Contexts]]] = {"bigram": bigrams,
 
 def _crossing(offsets: Ints, length: int) -> Ints:
     """Where the runs of so many tokens start that cross from one sentence into the next."""
-    starts: Ints = (offsets[:, None] - np.arange(1, length)).ravel()
-    return starts[(starts >= 0) & (starts <= offsets[-1] - length)]
+    starts = (offsets[:, None] - np.arange(1, length)).ravel()
+    return np.asarray(starts[(starts >= 0) & (starts <= offsets[-1] - length)])
 
 
 def arc_contexts(terms: Coded, arcs: Arcs) -> list[Contexts]:

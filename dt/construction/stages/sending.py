@@ -40,7 +40,8 @@ class Routes:
         homes = self._homes(checksums(words.values), columns)
         offsets = offsets_of(sums(homes, 1, self.all))
         fits = contexts.counts.max(initial=0) < 1 << 31
-        codes, counts = np.empty(columns.size, np.int32), np.empty(len(homes), np.int32 if fits else np.int64)
+        codes = np.empty(columns.size, np.int32)
+        counts: Ints = np.empty(len(homes), "int32" if fits else "int64")
         _deal(columns, contexts.counts, homes, offsets, offsets.copy(), codes, counts)
 
         splitter, width = Splitter(Coded(codes, words.values), self.common), len(columns)
